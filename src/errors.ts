@@ -1,0 +1,66 @@
+import type { Decision } from "./payment/types.js";
+
+export const errorCodes = [
+  "invalid_table",
+  "invalid_payment",
+  "invalid_report",
+  "invalid_input",
+  "no_channel",
+  "payment_conflict",
+  "already_paid",
+  "attempts_exhausted",
+  "unknown_payment",
+  "unknown_channel",
+  "unknown_version",
+  "version_conflict",
+  "store_unavailable",
+] as const;
+
+/** `invalid_input` is for what is neither table, payment nor report: an option, a scenario, a log. */
+export type ErrorCode = (typeof errorCodes)[number];
+
+/** One thing wrong with some input, and where. */
+export interface Problem {
+  file?: string;
+  /** The row of a sheet or the line of a text file, from 1. */
+  row?: number;
+  field?: string;
+  message: string;
+}
+
+export interface ErrorDetails {
+  /** With the `invalid_*` codes: every problem found. */
+  problems?: Problem[];
+  /** With `no_channel`: why each channel is out, by id. */
+  reasons?: Record<string, string>;
+  /** With `payment_conflict` and `already_paid`: the attempt that stands in the way. */
+  decision?: Decision;
+  cause?: unknown;
+}
+
+export class PaydrawError extends Error {
+  override readonly name = "PaydrawError";
+  readonly code: ErrorCode;
+  declare readonly problems?: ErrorDetails["problems"];
+  declare readonly reasons?: ErrorDetails["reasons"];
+  declare readonly decision?: ErrorDetails["decision"];
+
+  constructor(code: ErrorCode, message: string, { cause, ...details }: ErrorDetails = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    Object.assign(this, details);
+  }
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is PaydrawError {
+  return error instanceof PaydrawError && error.code === code;
+}
+
+/** An error that lists every problem, one to a line, each with its place. */
+export function invalid(code: ErrorCode, problems: Problem[]): PaydrawError {
+  const lines = problems.map(({ file, row, field, message }) => {
+    const place = [file, row === undefined ? undefined : `row ${row}`, field].filter(Boolean).join(", ");
+    return place ? `${place}: ${message}` : message;
+  });
+  return new PaydrawError(code, lines.join("\n"), { problems });
+}

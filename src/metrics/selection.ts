@@ -1,0 +1,83 @@
+import type { Series } from "./prometheus.js";
+
+export interface ChannelSelections {
+  id: string;
+  count: number;
+  weight: number;
+  targetShare: number;
+  actualShare: number;
+}
+
+const KEPT_TIMINGS = 1_024;
+
+/** The latest timings of one operation. */
+export class Timings {
+  readonly #milliseconds = new Float64Array(KEPT_TIMINGS);
+  #count = 0;
+
+  add(milliseconds: number): void {
+    this.#milliseconds[this.#count++ % KEPT_TIMINGS] = milliseconds;
+  }
+
+  seconds(): number[] {
+    return Array.from(this.#milliseconds.subarray(0, this.#count), (milliseconds) => milliseconds / 1000);
+  }
+}
+
+export function perChannel<T extends { id: string }>(
+  channels: T[],
+  value: (channel: T) => number | undefined,
+): Series["points"] {
+  return channels.flatMap((channel): Series["points"] => {
+    const found = value(channel);
+    return found === undefined ? [] : [[{ channel: channel.id }, found]];
+  });
+}
+
+/** The series that a router and a List pool have in common. `timings` is by operation. */
+export function selectionSeries(
+  channels: ChannelSelections[],
+  timings: Record<string, Timings>,
+  degraded: boolean,
+): Series[] {
+  return [
+    {
+      name: "payment_channel_selection_count",
+      help: "Times this process chose the channel.",
+      type: "counter",
+      points: perChannel(channels, ({ count }) => count),
+    },
+    {
+      name: "payment_channel_weight",
+      help: "The channel's live weight; 0 while it is held out.",
+      type: "gauge",
+      points: perChannel(channels, ({ weight }) => weight),
+    },
+    {
+      name: "payment_channel_target_share",
+      help: "The channel's chance in a bare draw.",
+      type: "gauge",
+      points: perChannel(channels, ({ targetShare }) => targetShare),
+    },
+    {
+      name: "payment_channel_actual_share",
+      help: "The channel's part of recent selections.",
+      type: "gauge",
+      points: perChannel(channels, ({ actualShare }) => actualShare),
+    },
+    {
+      name: "payment_selection_latency_seconds",
+      help: "Time to choose a channel, over the latest sampled calls.",
+      type: "summary",
+      points: Object.entries(timings).flatMap(([operation, timing]) =>
+        timing.seconds().map((seconds): Series["points"][number] => [{ operation }, seconds]),
+      ),
+    },
+    {
+      name: "payment_router_degraded",
+      help: "1 while the store cannot be reached and choices come from a snapshot.",
+      type: "gauge",
+      points: [[{}, Number(degraded)]],
+    },
+  ];
+}

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Channel, Table } from "./types.js";
+
+/**
+ * One difference between two tables. With `channel` and `field`: a channel's key. With `channel` alone: a
+ * channel added or removed. With `field` alone: a key of the table, where `channels` is the order of ids.
+ * `from` or `to` is left out where there was, or is, no value.
+ */
+export interface TableChange {
+  channel?: string;
+  field?: string;
+  from?: unknown;
+  to?: unknown;
+}
+
+type Fields = Record<string, unknown>;
+
+export function diffTables(before: Table, after: Table): TableChange[] {
+  const { channels: oldChannels, ...oldSettings } = before;
+  const { channels: newChannels, ...newSettings } = after;
+  const [olds, news] = [byId(oldChannels), byId(newChannels)];
+  const changes = diffFields(oldSettings, newSettings);
+  for (const [channel, to] of news) {
+    const from = olds.get(channel);
+    if (from) changes.push(...diffFields({ ...from }, { ...to }).map((change) => ({ channel, ...change })));
+    else changes.push({ channel, to });
+  }
+  for (const [channel, from] of olds) if (!news.has(channel)) changes.push({ channel, from });
+
+  // Undoing puts removed channels back at the end, so the order is recorded only when that would be wrong.
+  const [oldIds, newIds] = [[...olds.keys()], [...news.keys()]];
+  const undone = [...newIds.filter((id) => olds.has(id)), ...oldIds.filter((id) => !news.has(id))];
+  if (!isDeepStrictEqual(undone, oldIds)) changes.push({ field: "channels", from: oldIds, to: newIds });
+  return changes;
+}
+
+/** The table as it was before `changes`. */
+export function undoChanges(table: Table, changes: TableChange[]): Table {
+  let settings: Fields = { ...table };
+  const channels = byId(table.channels);
+  let order: string[] | undefined;
+  for (const { channel, field, from } of changes) {
+    if (channel === undefined) {
+      if (field === "channels") order = from as string[];
+      else settings = withField(settings, field!, from);
+    } else if (field !== undefined) channels.set(channel, withField(channels.get(channel)!, field, from));
+    else if (from === undefined) channels.delete(channel);
+    else channels.set(channel, from as Channel);
+  }
+  return { ...settings, channels: (order ?? [...channels.keys()]).map((id) => channels.get(id)!) };
+}
+
+function byId(channels: Channel[]): Map<string, Channel> {
+  return new Map(channels.map((channel) => [channel.id, channel]));
+}
+
+function diffFields(before: Fields, after: Fields): TableChange[] {
+  return [...new Set([...Object.keys(before), ...Object.keys(after)])]
+    .filter((field) => !isDeepStrictEqual(before[field], after[field]))
+    .map((field) => withField(withField({ field }, "from", before[field]), "to", after[field]));
+}
+
+function withField<T extends object>(object: T, field: string, value: unknown): T {
+  const copy: Fields = { ...(object as Fields), [field]: value };
+  if (value === undefined) delete copy[field];
+  return copy as T;
+}

@@ -1,0 +1,66 @@
+export const channelStatuses = ["active", "maintenance", "disabled"] as const;
+export type ChannelStatus = (typeof channelStatuses)[number];
+
+export const strategyNames = ["weighted", "quality", "adaptive"] as const;
+export type StrategyName = (typeof strategyNames)[number];
+
+/**
+ * A checked table. It is plain JSON in the shape that users write, in one spelling: ids are text,
+ * statuses English, lists are lists, and figures keep their units ("0.55%", "50000 CNY", "5s").
+ * Keys that were left out stay out. Checking a checked table gives an equal one.
+ */
+export interface Table {
+  strategy?: StrategyName;
+  timezone?: string;
+  fallback?: string;
+  margin?: string;
+  channels: Channel[];
+  rules?: Rule[];
+}
+
+export interface Channel {
+  id: string;
+  name?: string;
+  weight?: number;
+  fee?: string;
+  status?: ChannelStatus;
+  provider?: string;
+  accepts?: Matcher;
+  /** "08:00-02:00", or several such spans with commas between them. */
+  hours?: string;
+  /** "2027-02-01T01:00" in the table's time zone, or with an offset of its own. */
+  maintenance?: { from: string; to: string }[];
+  caps?: Cap[];
+  rebates?: { from: string; rate: string }[];
+  share?: { min?: string; max?: string };
+  healthCheck?: { url: string; every?: string };
+}
+
+export interface Matcher {
+  method?: string[];
+  /** Upper case. */
+  currency?: string[];
+  /** Upper case. */
+  country?: string[];
+  /** Both ends count as inside. A list gives one range for each currency. */
+  amount?: AmountRange | AmountRange[];
+  attributes?: Record<string, string[]>;
+}
+
+export interface AmountRange {
+  min?: string;
+  max?: string;
+}
+
+export interface Cap {
+  per: "day" | "month";
+  amount?: string;
+  count?: number;
+}
+
+export interface Rule {
+  name?: string;
+  when?: Matcher;
+  /** Tiers, each the weights of its channels by id. */
+  use: Record<string, number>[];
+}
