@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { reportFailure } from "./failure.js";
+import { run } from "./program.js";
+
+// A reader that has seen enough, such as `head`, must not stop a change halfway.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+const args = process.argv.slice(2);
+try {
+  await run(args);
+} catch (error) {
+  process.exitCode = reportFailure(error, { json: args.includes("--json") });
+}

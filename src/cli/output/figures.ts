@@ -1,0 +1,22 @@
+// Written without Intl, whose first use takes longer than the whole of `paydraw check` may.
+
+/** 1234567 is "1,234,567". */
+export function grouped(value: number | string): string {
+  return String(value).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+}
+
+/** "1 channel", "4 channels". */
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** 0.375 is "37.50%". What is above 0 never reads as 0. */
+export function percent(fraction: number): string {
+  return fraction > 0 && fraction < 0.00005 ? "<0.01%" : `${(fraction * 100).toFixed(2)}%`;
+}
+
+/** A bar that is `cells` long at 1, in eighths of a cell. */
+export function bar(fraction: number, cells: number): string {
+  const eighths = fraction > 0 ? Math.max(1, Math.round(fraction * cells * 8)) : 0;
+  return "█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉"[eighths & 7]!.trim();
+}

@@ -1,0 +1,22 @@
+import { styleText } from "node:util";
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** Characters that move the cursor, start a line or reorder what follows. */
+const CONTROLS = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
+
+/** Users' text as one harmless line. The escapes are JSON's, so this also suits a line of JSON. */
+export function plain(text: string): string {
+  return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Colours text for a terminal that wants colour. */
+export function paint(
+  style: Style | undefined,
+  text: string,
+  stream: NodeJS.WriteStream = process.stdout,
+): string {
+  return style && text && stream.isTTY && stream.hasColors()
+    ? styleText(style, text, { validateStream: false })
+    : text;
+}

@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { type Command, Option } from "commander";
+import type { Store } from "../store/store.js";
+import { CommandError } from "./failure.js";
+
+export const DEFAULT_FOLDER = ".paydraw";
+
+export interface StoreFlags {
+  redis?: string;
+  data?: string;
+  pool: string;
+}
+
+export type StorePlace = { redis: string } | { folder: string };
+
+export function addStoreOptions(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--redis <url>", "the Redis that holds the pool (or PAYDRAW_REDIS)").conflicts("data"),
+    )
+    .option("--data <dir>", `the folder that holds the pool (default: ${DEFAULT_FOLDER})`)
+    .option("--pool <name>", "the pool within that store", "default");
+}
+
+/** Flags come first, then PAYDRAW_REDIS, then the default folder. Only with `create` may a folder be new. */
+export function storePlace({ redis, data }: StoreFlags, { create }: { create: boolean }): StorePlace {
+  // An unset shell variable must not send a change to some other store.
+  if (redis === "" || data === "")
+    throw new CommandError("usage", `--${redis === "" ? "redis" : "data"} is empty`);
+  const url = redis ?? (data === undefined ? process.env.PAYDRAW_REDIS : undefined);
+  if (url) return { redis: url };
+  const folder = data ?? DEFAULT_FOLDER;
+  if (create || existsSync(folder)) return { folder };
+  throw new CommandError(
+    "usage",
+    data === undefined
+      ? `no store: pass --redis URL or --data DIR, or set PAYDRAW_REDIS (there is no ${DEFAULT_FOLDER} folder here)`
+      : `there is no folder ${data}`,
+  );
+}
+
+export async function storeAt(place: StorePlace): Promise<Store> {
+  // @ts-expect-error
+  if ("redis" in place) return (await import("../redis/index.js")).redisStore(place.redis);
+  // @ts-expect-error
+  return (await import("../disk/index.js")).diskStore(place.folder);
+}
