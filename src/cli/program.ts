@@ -24,6 +24,7 @@ export async function run(args: string[]): Promise<void> {
       command.option("--json", "print JSON, errors too");
     }
   }
-  const wantsHelp = args.length === 0 || args[0] === "help";
-  await program.parseAsync(wantsHelp ? [...args.slice(1, 2), "--help"] : args, { from: "user" });
+  if (wanted === undefined) program.help();
+  if (args[0] === "help") program.commands.find((command) => command.name() === wanted)?.help();
+  await program.parseAsync(args[0] === "help" ? args.slice(1) : args, { from: "user" });
 }
