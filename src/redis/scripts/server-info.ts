@@ -1,0 +1,12 @@
+import { script } from "../script.js";
+
+/**
+ * Describes the server that holds a key. As a script, it also shows that this user may run scripts on that key.
+ *
+ * KEYS: any one key.
+ * Gives the text of INFO, or "" to a user who may not see it.
+ */
+export const serverInfo = script(`
+local info = redis.pcall("INFO")
+return type(info) == "string" and info or ""
+`);
