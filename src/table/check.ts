@@ -1,0 +1,62 @@
+import type * as z from "zod";
+import { invalid, type PaydrawError, type Problem } from "../errors.js";
+import { limits } from "../limits.js";
+import { isMapping } from "./schema/builders.js";
+import { brokenRelations, type Flaw, type Path } from "./schema/relations.js";
+import { outsize } from "./schema/size.js";
+import { tableSchema } from "./schema/table.js";
+import type { Table } from "./types.js";
+import { quote } from "./wording.js";
+
+/** Says where a part of the table came from. */
+export type Locate = (path: Path) => Omit<Problem, "message">;
+
+/** The table, checked and tidied, or `invalid_table` with every problem. `found` are those its reader met. */
+export function checkTable(input: unknown, locate: Locate, found: Problem[] = []): Table {
+  const fail = (flaws: Flaw[]): PaydrawError =>
+    tableError([...found, ...flaws.map(({ path, message }) => ({ ...locate(path), message }))]);
+
+  if (!isMapping(input))
+    throw fail([{ path: [], message: 'a table is a mapping with a list of "channels"' }]);
+  const tooLarge = outsize(input);
+  if (tooLarge) throw fail([tooLarge]);
+
+  const { data, error } = tableSchema.safeParse(input);
+  const flaws = [...flawsOf(error?.issues ?? [], []), ...brokenRelations(input)];
+  if (flaws.length > 0 || found.length > 0) throw fail(flaws);
+  // Drops keys set to undefined, so that the table is equal to what any store gives back.
+  return JSON.parse(JSON.stringify(data));
+}
+
+/** As in "channels[2].accepts.method". */
+export function fieldName(path: Path): string | undefined {
+  const steps = path.map((step) => {
+    if (typeof step === "number") return `[${step}]`;
+    return /^[\p{L}\p{N}_-]{1,64}$/u.test(String(step)) ? `.${String(step)}` : `[${quote(String(step))}]`;
+  });
+  return steps.join("").replace(/^\./, "") || undefined;
+}
+
+function tableError(problems: Problem[]): PaydrawError {
+  const listed = problems.sort((a, b) => (a.row ?? 0) - (b.row ?? 0)).slice(0, limits.problems);
+  const more = problems.length - listed.length;
+  return invalid("invalid_table", more > 0 ? [...listed, { message: `and ${more} more problems` }] : listed);
+}
+
+function* flawsOf(issues: z.core.$ZodIssue[], parent: Path): Generator<Flaw> {
+  for (const issue of issues) {
+    const path = [...parent, ...issue.path];
+    if (issue.code === "unrecognized_keys") {
+      const messages = issue.message.split("\n");
+      for (const [index, key] of issue.keys.entries())
+        yield { path: [...path, key], message: messages[index]! };
+    } else if (issue.code === "invalid_union") {
+      // Every union is of a list and one item: the list's problems count if a list was given.
+      const [asList = [], asItem = []] = issue.errors;
+      yield* flawsOf(
+        asList[0]?.code === "invalid_type" && asList[0].path.length === 0 ? asItem : asList,
+        path,
+      );
+    } else yield { path, message: issue.message };
+  }
+}

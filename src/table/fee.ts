@@ -1,0 +1,66 @@
+import { plainText, shiftDecimal } from "./decimal.js";
+import { formatMoney, type Money, parseMoney } from "./money.js";
+import { quote, refuse } from "./wording.js";
+
+export interface Fee {
+  /** A fraction of the amount. */
+  rate: number;
+  fixed?: Money;
+}
+
+const placesToPercent: Record<string, number> = { "%": 0, "‰": -1, bp: -2, bps: -2 };
+
+/** "0.55%", "5.5‰" or "55 bps", as a fraction. */
+export function parsePercent(text: string): number {
+  return Number(shiftDecimal(percentFigure(text), -2));
+}
+
+/** The one spelling that a checked table uses. */
+export function tidyPercent(text: string): string {
+  return `${percentFigure(text)}%`;
+}
+
+/** "0.55%", "0.30 USD" or "2.9% + 0.30 USD". */
+export function parseFee(text: string): Fee {
+  const { percent, fixed } = feeParts(text);
+  const rate = percent === undefined ? 0 : parsePercent(percent);
+  if (rate > 1) refuse(`${quote(text)} is more than the whole payment`);
+  return fixed ? { rate, fixed } : { rate };
+}
+
+export function tidyFee(text: string): string {
+  const { fixed } = parseFee(text);
+  const { percent } = feeParts(text);
+  return [percent && tidyPercent(percent), fixed && formatMoney(fixed)].filter(Boolean).join(" + ");
+}
+
+function feeParts(text: string): { percent: string | undefined; fixed: Money | undefined } {
+  const parts = plainText(text)
+    .split("+", 3)
+    .map((part) => part.trim());
+  const percents = parts.filter((part, index) => /(%|‰|bps?)$/i.test(part) || (index === 0 && isBare(part)));
+  const amounts = parts.filter((part) => /\d/.test(part) && !percents.includes(part));
+  if (percents.length > 1 || amounts.length > 1 || percents.length + amounts.length < parts.length)
+    refuse(`${quote(text)} is not a fee such as "0.55%" or "2.9% + 0.30 USD"`);
+  return { percent: percents[0], fixed: amounts[0] === undefined ? undefined : parseMoney(amounts[0]) };
+}
+
+function isBare(text: string): boolean {
+  return /^-?[\d.,]+$/.test(text);
+}
+
+function percentFigure(text: string): string {
+  // No percentage here reaches the thousands, so a comma is a decimal one.
+  const match = /^(-?)(\d{1,9}(?:[.,]\d{1,20})?|\.\d{1,20}) ?(%|‰|bps?)?$/.exec(
+    plainText(text).toLowerCase(),
+  );
+  if (!match) refuse(`${quote(text)} is not a percentage such as "0.55%"`);
+  const [, minus, typed, unit] = match;
+  if (minus) refuse(`${quote(text)} is negative`);
+  const figure = shiftDecimal(typed!.replace(",", "."), unit ? placesToPercent[unit]! : 0);
+  if (!unit && figure !== "0")
+    refuse(
+      `${quote(text)} could mean ${figure}% or ${shiftDecimal(figure, 2)}%: write it with a percent sign`,
+    );
+  return figure;
+}

@@ -1,0 +1,18 @@
+import type { Channel, Table } from "./types.js";
+
+/** What is taken for a checked value: a number for text, and one item for a list. */
+type Lenient<T> = T extends string
+  ? string | number
+  : T extends readonly (infer Item)[]
+    ? readonly Lenient<Item>[] | Lenient<Item>
+    : T extends object
+      ? { [Key in keyof T]: Lenient<T[Key]> }
+      : T;
+
+/** A table as users write it. */
+export interface TableInput extends Lenient<Omit<Table, "channels">> {
+  channels: readonly Lenient<Channel>[];
+}
+
+/** Keys to replace in one channel. `null` removes a key. */
+export type ChannelPatch = { [Key in keyof Channel]?: Lenient<Channel[Key]> | null };

@@ -1,0 +1,84 @@
+import { plainText } from "./decimal.js";
+import { quote, refuse } from "./wording.js";
+
+const dayMs = 86_400_000;
+const instantPattern =
+  /^(\d{4})-(\d\d)-(\d\d)[T ](\d{1,2}):(\d\d)(?::(\d\d)(\.\d{1,9})?)? ?(Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/;
+
+/** A clock's reading, counted as if it were UTC, and the clock's offset if the text gave one. */
+interface Reading {
+  wallMs: number;
+  offset: string | undefined;
+}
+
+/**
+ * "2027-02-01T01:00" in the time zone, or with an offset of its own, as epoch milliseconds.
+ * A time that the clocks pass twice is the first; one that they skip moves on by the gap.
+ */
+export function parseInstant(text: string, timezone: string | undefined): number {
+  const { wallMs, offset } = read(text);
+  if (offset !== undefined) return wallMs - offsetMs(offset);
+  if (timezone === undefined) refuse(`${quote(text)} needs a time zone or an offset`);
+  const [before, after] = [offsetAt(wallMs - dayMs, timezone), offsetAt(wallMs + dayMs, timezone)];
+  if (before === after || offsetAt(wallMs - before, timezone) === before) return wallMs - before;
+  return wallMs - (offsetAt(wallMs - after, timezone) === after ? after : before);
+}
+
+/** The one spelling that a checked table uses. */
+export function tidyInstant(text: string): string {
+  const { wallMs, offset = "" } = read(text);
+  return new Date(wallMs).toISOString().replace(/(:00)?\.000Z$|Z$/, "") + offset;
+}
+
+export function hasOffset(text: string): boolean {
+  return /:\d\d(\.\d+)? ?(Z|[+-][\d:]+)$/i.test(plainText(text));
+}
+
+/** Checks an IANA name. Abbreviations are refused although `Intl` takes some: its CST is Chicago, not China. */
+export function tidyTimezone(text: string): string {
+  if (/^(UTC|GMT)$/i.test(text)) return "UTC";
+  const known = text.includes("/") && zoneFormat(text)?.resolvedOptions().timeZone;
+  if (!known) refuse(`${quote(text)} is not a time zone such as "Asia/Shanghai" or "UTC"`);
+  return known.toLowerCase() === text.toLowerCase() ? known : text;
+}
+
+function read(text: string): Reading {
+  const match = instantPattern.exec(plainText(text).toUpperCase());
+  if (!match) refuse(`${quote(text)} is not a date and time such as "2027-02-01T01:00"`);
+  const [, year, month, day, hour, minute, second = "00", fraction = "", zone] = match;
+  const wallMs = Date.parse(
+    `${year}-${month}-${day}T${hour!.padStart(2, "0")}:${minute}:${second}${fraction}Z`,
+  );
+  // Date.parse rolls 30 February over into March.
+  const dayExists = new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
+  if (!dayExists || !(wallMs < Date.UTC(10_000))) refuse(`${quote(text)} is not on the calendar`);
+  const offset =
+    zone && zone !== "Z" ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}` : zone;
+  return { wallMs, offset };
+}
+
+function offsetMs(offset: string): number {
+  const [hours = 0, minutes = 0, seconds = 0] = offset.slice(1).split(":").map(Number);
+  return (offset.startsWith("+") ? 1000 : -1000) * (hours * 3600 + minutes * 60 + seconds);
+}
+
+function offsetAt(epochMs: number, timezone: string): number {
+  const format = zoneFormat(timezone) ?? refuse(`${quote(timezone)} is not a time zone`);
+  return offsetMs(format.format(epochMs).split("GMT")[1]!);
+}
+
+/** Making a format is slow, and a process mostly has one time zone. */
+let lastZone: { name: string; format: Intl.DateTimeFormat } | undefined;
+
+function zoneFormat(name: string): Intl.DateTimeFormat | undefined {
+  try {
+    if (lastZone?.name !== name)
+      lastZone = {
+        name,
+        format: new Intl.DateTimeFormat("en-US", { timeZone: name, timeZoneName: "longOffset" }),
+      };
+    return lastZone.format;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,110 @@
+import * as z from "zod";
+import { PaydrawError } from "../../errors.js";
+import { limits } from "../../limits.js";
+import { quote, refuse, suggestion } from "../wording.js";
+
+/*
+ * Values are tidied inside checks rather than by transforms. So each schema has one JSON Schema for
+ * requests and replies, and runs in both directions, as the service needs.
+ */
+
+type Payload = z.core.ParsePayload<unknown>;
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
+/** One value, read from its text by a function that may `refuse` it. `json` describes it for OpenAPI. */
+export function scalar<T>(
+  read: (text: string) => T,
+  json: z.GlobalMeta,
+  maxLength: number = limits.tableTextLength,
+): z.ZodType<T> {
+  return rewritten((value) => read(textOf(value, maxLength)), { type: "string", ...json });
+}
+
+/** An object with these keys and no others. */
+export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const keys = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.map((key) => unknownKey(key, keys)).join("\n")
+        : (absence(issue.input) ?? `must be a mapping with the keys ${keys.join(", ")}`),
+  });
+}
+
+export function list<T>(item: z.ZodType<T>): z.ZodArray<z.ZodType<T>> {
+  return z.array(item, { error: (issue) => absence(issue.input) ?? "must be a list" });
+}
+
+/** A list, for which one item alone may stand. */
+export function listOrOne<T>(items: z.ZodArray<z.ZodType<T>>): z.ZodType<T[]> {
+  return z
+    .union([items, items.element])
+    .overwrite((value) => (Array.isArray(value) ? value : [value])) as z.ZodType<T[]>;
+}
+
+/** An object whose keys are the user's. `z.record` will not do: it drops a key named `__proto__`. */
+export function keyed<T>(
+  readKey: (text: string) => string,
+  item: z.ZodType<T>,
+  { example, ...json }: z.GlobalMeta & { example: string },
+): z.ZodType<Record<string, T>> {
+  const read = (value: unknown, { issues }: Payload): Record<string, T> => {
+    if (!isMapping(value)) refuse(absence(value) ?? `must be a mapping such as ${example}`);
+    const entries = new Map<string, T>();
+    for (const [typed, input] of Object.entries(value)) {
+      const key = readKey(textOf(typed, limits.tableTextLength));
+      if (entries.has(key)) refuse(`has ${quote(key)} twice`);
+      const { data, error } = item.safeParse(input);
+      for (const issue of error?.issues ?? [])
+        issues.push({ ...issue, input, path: [typed, ...issue.path] } as z.core.$ZodRawIssue);
+      entries.set(key, data!);
+    }
+    return Object.fromEntries(entries);
+  };
+  return rewritten(read, { type: "object", ...json });
+}
+
+/** A check across the parts of a value, run once those are sound. `fault` says what is wrong, if anything. */
+export function across<T>(fault: (value: T) => string | false | undefined): z.core.CheckFn<T> {
+  return ({ value, issues }) => {
+    const message = fault(value);
+    if (message) issues.push({ code: "custom", message, input: value });
+  };
+}
+
+function rewritten<T>(read: (value: unknown, payload: Payload) => T, json: z.GlobalMeta): z.ZodType<T> {
+  const check = (payload: Payload): void => {
+    try {
+      payload.value = read(payload.value, payload);
+    } catch (error) {
+      if (!(error instanceof PaydrawError)) throw error;
+      payload.issues.push({ code: "custom", message: error.message, input: payload.value });
+    }
+  };
+  return z.unknown().check(check).meta(json) as z.ZodType<T>;
+}
+
+function textOf(value: unknown, maxLength: number): string {
+  if (value instanceof Date && !Number.isNaN(value.getTime())) return value.toISOString();
+  if (!["string", "number", "bigint", "boolean"].includes(typeof value))
+    refuse(absence(value) ?? "must be one value, not a list or a mapping");
+  if (Number.isInteger(value) && !Number.isSafeInteger(value))
+    refuse(`${value} is too large a number to keep its digits; an id this long goes in quotes`);
+  if (typeof value === "number" && !Number.isFinite(value)) refuse(`${value} is not a finite number`);
+  const text = String(value).trim();
+  if (text === "") refuse("is empty");
+  if (text.length > maxLength) refuse(`is longer than ${maxLength} characters`);
+  return text;
+}
+
+function absence(value: unknown): string | undefined {
+  if (value === undefined) return "is missing";
+  return value === null ? "is empty" : undefined;
+}
+
+function unknownKey(key: string, known: string[]): string {
+  return `unknown key ${quote(key)}${suggestion(key, known) || `; the keys here are ${known.join(", ")}`}`;
+}

@@ -1,0 +1,93 @@
+import type * as z from "zod";
+import { parsePercent } from "../fee.js";
+import type { ChannelPatch } from "../input.js";
+import { hasOffset, parseInstant } from "../instant.js";
+import { parseMoney } from "../money.js";
+import type { Cap } from "../types.js";
+import { across, list, listOrOne, mapping } from "./builders.js";
+import { matcher } from "./matcher.js";
+import * as value from "./values.js";
+
+const maintenanceWindow = mapping({ from: value.instant, to: value.instant }).check(
+  across(({ from, to }) => {
+    if (hasOffset(from) !== hasOffset(to)) return "give an offset on both from and to, or on neither";
+    return (
+      parseInstant(withOffset(from), undefined) >= parseInstant(withOffset(to), undefined) &&
+      "must end after it starts"
+    );
+  }),
+);
+
+const cap = mapping({
+  per: value.period,
+  amount: value.money.optional(),
+  count: value.count.optional(),
+}).check(
+  across(({ amount, count }) => {
+    if (amount === undefined && count === undefined) return "needs an amount or a count";
+    // Other routers read a cap of 0 as no cap.
+    const zero = count === 0 || (amount !== undefined && parseMoney(amount).amount === 0);
+    return zero && "a cap of 0 is unclear: leave it out for no cap, or disable the channel";
+  }),
+);
+
+const caps = listOrOne(list(cap))
+  .check((payload) => {
+    payload.value = payload.value.flatMap(oneLimitEach);
+  })
+  .check(
+    across((all) => {
+      const kinds = new Set(all.map(({ per, amount }) => `${per} ${amount && parseMoney(amount).currency}`));
+      return kinds.size < all.length && "has two caps on the same thing for the same period";
+    }),
+  );
+
+const rebates = listOrOne(list(mapping({ from: value.money, rate: value.percent }))).check(
+  across((tiers) => {
+    const starts = tiers.map(({ from }) => parseMoney(from));
+    if (starts.some(({ currency }) => currency !== starts[0]!.currency)) return "must all be in one currency";
+    const unordered = starts.some(({ amount }, tier) => tier > 0 && amount <= starts[tier - 1]!.amount);
+    return unordered && "each tier must start at a higher volume than the one before";
+  }),
+);
+
+const share = mapping({ min: value.percent.optional(), max: value.percent.optional() }).check(
+  across(
+    ({ min, max }) =>
+      min && max && parsePercent(min) > parsePercent(max) && `min (${min}) is above max (${max})`,
+  ),
+);
+
+const optionalKeys = {
+  name: value.text,
+  weight: value.weight,
+  fee: value.fee,
+  status: value.status,
+  provider: value.text,
+  accepts: matcher,
+  hours: value.hours,
+  maintenance: listOrOne(list(maintenanceWindow)),
+  caps,
+  rebates,
+  share,
+  healthCheck: mapping({ url: value.url, every: value.checkInterval.optional() }),
+};
+
+export const channelSchema = mapping({ id: value.id, ...mapping(optionalKeys).partial().shape });
+
+export const channelPatchSchema = mapping({
+  id: value.id.optional(),
+  ...Object.fromEntries(Object.entries(optionalKeys).map(([key, schema]) => [key, schema.nullish()])),
+}) as z.ZodType<ChannelPatch>;
+
+function oneLimitEach({ per, amount, count }: Cap): Cap[] {
+  return [
+    ...(amount === undefined ? [] : [{ per, amount }]),
+    ...(count === undefined ? [] : [{ per, count }]),
+  ];
+}
+
+/** Two readings of one clock compare the same in any zone. */
+function withOffset(instant: string): string {
+  return hasOffset(instant) ? instant : `${instant}Z`;
+}

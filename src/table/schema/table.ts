@@ -1,0 +1,28 @@
+import type * as z from "zod";
+import type { TableInput } from "../input.js";
+import type { Table } from "../types.js";
+import { across, keyed, list, listOrOne, mapping } from "./builders.js";
+import { channelSchema } from "./channel.js";
+import { matcher } from "./matcher.js";
+import * as value from "./values.js";
+
+const tier = keyed(value.readId, value.weight, {
+  example: "{ 101: 3, 102: 1 }",
+  additionalProperties: { type: "number", minimum: 0 },
+}).check(across((weights) => Object.keys(weights).length === 0 && "names no channel"));
+
+const rule = mapping({
+  name: value.text.optional(),
+  when: matcher.optional(),
+  use: listOrOne(list(tier).check(across((tiers) => tiers.length === 0 && "needs at least one tier"))),
+});
+
+/** Each value by itself. `parseTable` also checks how they fit together. */
+export const tableSchema = mapping({
+  strategy: value.strategy.optional(),
+  timezone: value.timezone.optional(),
+  fallback: value.id.optional(),
+  margin: value.margin.optional(),
+  channels: list(channelSchema).check(across((all) => all.length === 0 && "the table has no channels")),
+  rules: list(rule).optional(),
+}) satisfies z.ZodType<Table> as z.ZodType<Table, TableInput>;

@@ -1,0 +1,121 @@
+import { limits } from "../../limits.js";
+import { plainText } from "../decimal.js";
+import { parseDuration } from "../duration.js";
+import { parsePercent, tidyFee, tidyPercent } from "../fee.js";
+import { tidyHours } from "../hours.js";
+import { tidyInstant, tidyTimezone } from "../instant.js";
+import { formatMoney, minorDigits, parseMoney } from "../money.js";
+import { type ChannelStatus, channelStatuses, strategyNames } from "../types.js";
+import { quote, refuse, suggestion } from "../wording.js";
+import { scalar } from "./builders.js";
+
+const textOrNumber = { type: undefined, anyOf: [{ type: "string" }, { type: "number" }] };
+
+const chineseStatuses = new Map<string, ChannelStatus>([
+  ["正常", "active"],
+  ["启用", "active"],
+  ["维护中", "maintenance"],
+  ["维护", "maintenance"],
+  ["停用", "disabled"],
+  ["禁用", "disabled"],
+]);
+
+export function readId(text: string): string {
+  if (text.length > limits.channelIdLength) refuse(`an id has at most ${limits.channelIdLength} characters`);
+  if (/[\p{Cc}\p{Cf}\p{Cs}]/u.test(text)) refuse(`${quote(text)} has an invisible character in it`);
+  return text;
+}
+
+export const id = scalar(readId, { ...textOrNumber, examples: ["101"] });
+export const text = scalar(String, {});
+export const fee = scalar(tidyFee, { examples: ["0.55%", "2.9% + 0.30 USD"] });
+export const hours = scalar(tidyHours, { examples: ["08:00-02:00"] });
+export const instant = scalar(tidyInstant, { examples: ["2027-02-01T01:00"] });
+export const timezone = scalar(tidyTimezone, { examples: ["Asia/Shanghai"] });
+export const money = scalar((typed) => formatMoney(parseMoney(typed)), { examples: ["50000 CNY"] });
+
+export const strategy = scalar((typed) => oneOf(typed, strategyNames), { enum: [...strategyNames] });
+export const period = scalar((typed) => oneOf(typed, ["day", "month"]), { enum: ["day", "month"] });
+export const status = scalar((typed) => chineseStatuses.get(typed) ?? oneOf(typed, channelStatuses), {
+  enum: [...channelStatuses, ...chineseStatuses.keys()],
+});
+
+export const weight = scalar(
+  (typed) => {
+    const [value, { min, max }] = [readNumber(typed), limits.weight];
+    // A figure too small for a float reads as 0, which would mean "never".
+    if (/^[^e]*[1-9]/i.test(typed) && (value < min || value > max))
+      refuse(`must be 0, or from ${min} to ${max.toExponential()}`);
+    return value;
+  },
+  { type: "number", minimum: 0, maximum: limits.weight.max },
+);
+
+export const count = scalar(
+  (typed) => {
+    const value = readNumber(typed);
+    return Number.isSafeInteger(value) ? value : refuse(`${quote(typed)} is not a whole number`);
+  },
+  { type: "integer", minimum: 1 },
+);
+
+export const percent = scalar(
+  (typed) => (parsePercent(typed) > 1 ? refuse(`${quote(typed)} is more than 100%`) : tidyPercent(typed)),
+  { examples: ["5%"] },
+);
+
+export const margin = scalar(
+  (typed) => (parsePercent(typed) === 0 ? refuse("must be more than 0%") : tidyPercent(typed)),
+  { examples: ["100%"] },
+);
+
+export const currency = scalar(
+  (typed) => {
+    const code = plainText(typed).toUpperCase();
+    minorDigits(code);
+    return code;
+  },
+  { examples: ["CNY"] },
+);
+
+export const country = scalar(
+  (typed) => {
+    const code = plainText(typed).toUpperCase();
+    return /^[A-Z]{2}$/.test(code)
+      ? code
+      : refuse(`${quote(typed)} is not a two-letter country such as "CN"`);
+  },
+  { examples: ["CN"] },
+);
+
+export const checkInterval = scalar(
+  (typed) => {
+    const [ms, { min, max }] = [parseDuration(typed), limits.healthCheckEveryMs];
+    if (ms < min || ms > max) refuse(`must be from ${min}ms to ${max / 3_600_000}h`);
+    return plainText(typed).replaceAll(" ", "");
+  },
+  { examples: ["5s"] },
+);
+
+/** The message leaves the URL out, since it may hold a password or a token. */
+export const url = scalar(
+  (typed) =>
+    /^https?:\/\/\S+$/i.test(typed) && URL.canParse(typed) ? typed : refuse("must be an http or https URL"),
+  { format: "uri" },
+  limits.urlLength,
+);
+
+function readNumber(typed: string): number {
+  const plain = plainText(typed);
+  if (!/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(plain)) refuse(`${quote(typed)} is not a number`);
+  if (Number(plain) < 0) refuse(`${plain} is negative`);
+  return Math.abs(Number(plain));
+}
+
+function oneOf<const Word extends string>(typed: string, words: readonly Word[]): Word {
+  const plain = plainText(typed).toLowerCase();
+  return (
+    words.find((word) => word === plain) ??
+    refuse(`${quote(typed)} is not one of ${words.join(", ")}${suggestion(plain, words)}`)
+  );
+}

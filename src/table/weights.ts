@@ -1,0 +1,21 @@
+import { parseFee } from "./fee.js";
+import type { Table } from "./types.js";
+
+/** Keeps a free channel's weight finite. */
+const lowestFeePercent = 0.01;
+
+/** Each channel's weight, whatever its status: as given, else 1000 / its fee in percent, else 1. */
+export function baseWeights({ channels }: Table): number[] {
+  return channels.map(({ weight, fee }) => weight ?? (fee === undefined ? 1 : weightOfFee(fee)));
+}
+
+/** Whether the weights come from the fees. */
+export function hasDerivedWeights({ channels }: Table): boolean {
+  return channels.some(({ weight, fee }) => weight === undefined && fee !== undefined);
+}
+
+function weightOfFee(fee: string): number {
+  // Rounding gives back the percentage as typed: 0.0055 * 100 is 0.5499999999999999.
+  const percent = Number((parseFee(fee).rate * 100).toPrecision(15));
+  return 1000 / Math.max(percent, lowestFeePercent);
+}

@@ -1,0 +1,48 @@
+import { PaydrawError } from "../errors.js";
+
+const longestQuote = 60;
+
+/** Refuses one value. The caller that knows its place adds that. */
+export function refuse(message: string): never {
+  throw new PaydrawError("invalid_input", message);
+}
+
+/** A user's text, safe to show: short, with nothing invisible, and without any URL, which may hold a secret. */
+export function quote(text: string): string {
+  const shown = text.slice(0, longestQuote + 1).replace(/(:\/\/|\?\w+=).*|:.*@.*/s, "…");
+  const short = shown.length > longestQuote ? `${shown.slice(0, longestQuote)}…` : shown;
+  return JSON.stringify(short).replace(/[\p{Cc}\p{Cf}]/gu, (c) => `\\u{${c.codePointAt(0)!.toString(16)}}`);
+}
+
+/** "; did you mean …?" when one of the known words is a slip of the hand away, else nothing. */
+export function suggestion(word: string, known: Iterable<string>): string {
+  const found = nearest(word, known);
+  return found === undefined ? "" : `; did you mean ${quote(found)}?`;
+}
+
+export function nearest(word: string, known: Iterable<string>): string | undefined {
+  let best: string | undefined;
+  let toBeat = Math.min(Math.floor(word.length / 3), 3) + 1;
+  for (const candidate of known) {
+    if (Math.abs(candidate.length - word.length) >= toBeat) continue;
+    const distance = editDistance(word.toLowerCase(), candidate.toLowerCase());
+    if (distance < toBeat) [best, toBeat] = [candidate, distance];
+  }
+  return best;
+}
+
+/** Counts two swapped neighbours as one edit, since that is the commonest slip. */
+function editDistance(a: string, b: string): number {
+  let older: number[] = [];
+  let last = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      row[j] = Math.min(last[j]! + 1, row[j - 1]! + 1, last[j - 1]! + (a[i - 1] === b[j - 1] ? 0 : 1));
+      if (i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1])
+        row[j] = Math.min(row[j]!, older[j - 2]! + 1);
+    }
+    [older, last] = [last, row];
+  }
+  return last[b.length]!;
+}
