@@ -27,4 +27,5 @@ export const limits = {
   historyVersions: 1_000,
   events: 1_000,
   outageBacklog: 100_000,
+  segments: 128,
 } as const;

@@ -1,0 +1,71 @@
+import { limits } from "../limits.js";
+import type { PaymentTraits } from "../payment/types.js";
+
+/** Method, currency and country, each "" where the payment has none. */
+export type SegmentKey = readonly [method: string, currency: string, country: string];
+
+/** Payments that are alike. One object stands for each, so that it can key a map. */
+export interface Segment {
+  readonly key: SegmentKey;
+  /** Recent outcomes, which decide who makes room for newcomers. */
+  traffic: number;
+}
+
+/** How many outcomes find no room before the quietest segments give up theirs. */
+const TURNED_AWAY_PER_SWEEP = 1_000;
+
+/** The busiest segments. Payments of any other are judged by their channel's total. */
+export class Segments {
+  readonly all = new Set<Segment>();
+  #byMethod = new Map<string, Map<string, Map<string, Segment>>>();
+  #last: Segment | undefined;
+  #turnedAway = 0;
+
+  find({ method = "", currency = "", country = "" }: PaymentTraits): Segment | undefined {
+    const key = this.#last?.key;
+    if (key && key[0] === method && key[1] === currency && key[2] === country) return this.#last;
+    this.#last = this.#byMethod.get(method)?.get(currency)?.get(country);
+    return this.#last;
+  }
+
+  /** Finds the segment, or adds it if there is room. */
+  admit(payment: PaymentTraits): Segment | undefined {
+    const known = this.find(payment);
+    if (known) return known;
+    if (this.all.size >= limits.segments) {
+      this.#turnedAway++;
+      return undefined;
+    }
+    const { method = "", currency = "", country = "" } = payment;
+    const segment: Segment = { key: [method, currency, country], traffic: 0 };
+    this.all.add(segment);
+    this.#index(segment);
+    return segment;
+  }
+
+  /** Once many have been turned away, drops the quietest eighth and gives them. */
+  sweep(): Segment[] {
+    if (this.#turnedAway < TURNED_AWAY_PER_SWEEP) return [];
+    const quietest = [...this.all].sort((a, b) => a.traffic - b.traffic).slice(0, limits.segments / 8);
+    for (const segment of quietest) this.all.delete(segment);
+    this.#turnedAway = 0;
+    this.#last = undefined;
+    this.#byMethod = new Map();
+    for (const segment of this.all) {
+      segment.traffic /= 2;
+      this.#index(segment);
+    }
+    return quietest;
+  }
+
+  #index(segment: Segment): void {
+    const [method, currency, country] = segment.key;
+    const byCurrency = this.#byMethod.get(method) ?? new Map<string, Map<string, Segment>>();
+    const byCountry = byCurrency.get(currency) ?? new Map<string, Segment>();
+    this.#byMethod.set(method, byCurrency.set(currency, byCountry.set(country, segment)));
+  }
+}
+
+export function traitsOf([method, currency, country]: SegmentKey): PaymentTraits {
+  return { method, currency, country };
+}

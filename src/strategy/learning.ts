@@ -1,0 +1,61 @@
+import { Alarm } from "../clock.js";
+import { Exchange } from "../measurement/exchange.js";
+import { Measurements } from "../measurement/measurements.js";
+import { Tally } from "../measurement/tally.js";
+import type { PaymentTraits } from "../payment/types.js";
+import type { Learning, LearningOptions, Sample, Strategy, StrategyContext } from "./strategy.js";
+
+const SHARE_EVERY_MS = 500;
+/** A burst is learned from without waiting for the timer, which a busy loop may never let run. */
+const BURST = { least: 32, most: 2_048 };
+
+export function createLearning({ store, clock }: LearningOptions): Learning {
+  const tally = new Tally();
+  const measurements = new Measurements(clock, () => {});
+  const exchange = new Exchange(store, measurements);
+  const alarm = new Alarm(clock, share);
+  let untilBurst = BURST.least;
+
+  function share(): Promise<void> | undefined {
+    const news = tally.take(clock.now());
+    if (!news) return undefined;
+    measurements.learn([news]);
+    untilBurst = Math.min(BURST.most, BURST.least + Math.floor(measurements.answers / 4));
+    return exchange.send(news);
+  }
+
+  return {
+    strategyFor(_context: StrategyContext): Strategy {
+      return {
+        weigh: () => {},
+        explain: ({ count }) => Array.from({ length: count }, () => []),
+        rebate: () => undefined,
+      };
+    },
+
+    started(channel: string, _payment: PaymentTraits, now: number): void {
+      tally.started(channel, now);
+      alarm.ringBy(now + SHARE_EVERY_MS);
+    },
+
+    answered(sample: Sample, now: number): void {
+      tally.answered(sample, measurements.segments.admit(sample.payment));
+      if (--untilBurst <= 0) void share();
+      else alarm.ringBy(now + SHARE_EVERY_MS);
+    },
+
+    picked(channel: string, count: number): void {
+      tally.picked(channel, count);
+      alarm.ringBy(clock.now() + SHARE_EVERY_MS);
+    },
+
+    measured: (channel: string) => measurements.measured(channel),
+    sync: () => exchange.receive(),
+    restore: () => exchange.restore(),
+
+    async close(): Promise<void> {
+      alarm.stop();
+      await share();
+    },
+  };
+}
