@@ -106,5 +106,7 @@ function isText(value: unknown, maxLength: number): boolean {
 
 function isTwoCapitals(value: unknown): boolean {
   // "Z" is 90, and nothing up to it has another upper case.
-  return typeof value === "string" && value.length === 2 && value.charCodeAt(0) <= 90 && value.charCodeAt(1) <= 90;
+  return (
+    typeof value === "string" && value.length === 2 && value.charCodeAt(0) <= 90 && value.charCodeAt(1) <= 90
+  );
 }

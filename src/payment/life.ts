@@ -4,7 +4,10 @@ import type { Outcome, PaymentTraits, PaymentView } from "./types.js";
 // how a duplicate report comes to count once.
 
 /** What an attempt was routed for. */
-export type Terms = Pick<PaymentTraits, "amount" | "currency" | "method" | "country" | "attributes" | "channels">;
+export type Terms = Pick<
+  PaymentTraits,
+  "amount" | "currency" | "method" | "country" | "attributes" | "channels"
+>;
 
 export interface Attempt {
   readonly channel: string;
@@ -30,8 +33,7 @@ export type Attempts = readonly Attempt[];
 
 /** What `route` must do next. `index` is the attempt that decides it. */
 export type Step =
-  | { kind: "anyChannel" }
-  | { kind: "repeat" | "sameChannel" | "conflict" | "paid"; index: number };
+  { kind: "anyChannel" } | { kind: "repeat" | "sameChannel" | "conflict" | "paid"; index: number };
 
 /** A report replaces only a lighter one, so the order in which they come does not matter. */
 const WEIGHT: Record<Outcome, number> = {

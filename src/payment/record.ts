@@ -37,10 +37,23 @@ type Row = [
 export function encodeRecord(attempts: Attempts): string {
   const rows: (number | Row)[] = [FORMAT];
   for (const { channel, at, day, terms, outcome, unsure, fault, probe, held, heldUntil } of attempts) {
-    const bits = OUTCOMES.indexOf(outcome) | (FAULTS.indexOf(fault) << 3) | (+unsure << 5) | (+probe << 6) | (held << 7);
+    const bits =
+      OUTCOMES.indexOf(outcome) | (FAULTS.indexOf(fault) << 3) | (+unsure << 5) | (+probe << 6) | (held << 7);
     const { amount, currency, method, country, attributes, channels } = terms;
     const heldFor = held === 0 ? 0 : heldUntil - at;
-    const row: Row = [channel, at, day, bits, heldFor, amount, currency, method, country, attributes, channels];
+    const row: Row = [
+      channel,
+      at,
+      day,
+      bits,
+      heldFor,
+      amount,
+      currency,
+      method,
+      country,
+      attributes,
+      channels,
+    ];
     while (row[row.length - 1] === undefined) row.pop();
     rows.push(row);
   }

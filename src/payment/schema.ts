@@ -13,7 +13,10 @@ function text(maxLength: number): z.ZodString {
     .max(maxLength, `must be at most ${maxLength} characters`);
 }
 
-const paymentId = text(limits.paymentIdLength).refine((id) => !LONE_SURROGATE.test(id), "must be well-formed Unicode");
+const paymentId = text(limits.paymentIdLength).refine(
+  (id) => !LONE_SURROGATE.test(id),
+  "must be well-formed Unicode",
+);
 const trait = text(limits.paymentTextLength);
 const channelId = z.union([text(limits.channelIdLength), z.number()], "must be a channel's id");
 const outcome = z.enum(outcomes, `must be one of ${outcomes.join(", ")}`);
@@ -64,7 +67,9 @@ const hasCurrency = z.refine<{ amount?: number; currency?: string }>(
   { path: ["currency"], message: "is needed with an amount" },
 );
 
-export const traitsSchema = z.strictObject({ id: text(limits.paymentIdLength).optional(), ...traits }).check(hasCurrency);
+export const traitsSchema = z
+  .strictObject({ id: text(limits.paymentIdLength).optional(), ...traits })
+  .check(hasCurrency);
 
 export const paymentSchema = z.strictObject({ id: paymentId, ...traits }).check(hasCurrency);
 
