@@ -24,6 +24,11 @@ export const limits = {
   paymentAttributes: 64,
   attemptsPerPayment: 100,
 
+  bodyBytes: 2 ** 20,
+  requestMs: 30_000,
+  tokenLength: { min: 16, max: 512 },
+  userNameLength: 100,
+
   historyVersions: 1_000,
   events: 1_000,
   outageBacklog: 100_000,
