@@ -33,4 +33,10 @@ export const limits = {
   events: 1_000,
   outageBacklog: 100_000,
   segments: 128,
+
+  scenarioDays: 366,
+  scenarioPayments: 1e9,
+  scenarioInFlight: 2_000_000,
+  scenarioSegments: 1_000,
+  scenarioChanges: 1_000,
 } as const;

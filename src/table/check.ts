@@ -43,7 +43,7 @@ function tableError(problems: Problem[]): PaydrawError {
   return invalid("invalid_table", more > 0 ? [...listed, { message: `and ${more} more problems` }] : listed);
 }
 
-function* flawsOf(issues: z.core.$ZodIssue[], parent: Path): Generator<Flaw> {
+export function* flawsOf(issues: z.core.$ZodIssue[], parent: Path): Generator<Flaw> {
   for (const issue of issues) {
     const path = [...parent, ...issue.path];
     if (issue.code === "unrecognized_keys") {

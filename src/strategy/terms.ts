@@ -1,0 +1,51 @@
+import { parseFee, parsePercent } from "../table/fee.js";
+import { type Money, parseMoney } from "../table/money.js";
+import type { Table } from "../table/types.js";
+
+export interface Tier {
+  from: number;
+  rate: number;
+}
+
+/** What a channel costs and may take, as numbers. Rates and shares are fractions. */
+export interface Terms {
+  id: string;
+  feeRate: number;
+  fixedFee: Money | undefined;
+  /** Tiers rise, and start at minor units of `currency`. */
+  rebates: { currency: string; tiers: Tier[] } | undefined;
+  minShare: number;
+  maxShare: number;
+}
+
+export function termsOf({ channels }: Table): Terms[] {
+  return channels.map(({ id, fee, rebates = [], share }) => {
+    const { rate, fixed } = fee === undefined ? { rate: 0, fixed: undefined } : parseFee(fee);
+    const tiers = rebates.map((tier) => ({
+      from: parseMoney(tier.from).amount,
+      rate: parsePercent(tier.rate),
+    }));
+    return {
+      id,
+      feeRate: rate,
+      fixedFee: fixed,
+      rebates: rebates[0] && { currency: parseMoney(rebates[0].from).currency, tiers },
+      minShare: parsePercent(share?.min ?? "0%"),
+      maxShare: parsePercent(share?.max ?? "100%"),
+    };
+  });
+}
+
+export function marginOf({ margin = "100%" }: Table): number {
+  return parsePercent(margin);
+}
+
+/** The fee as a part of the amount. Nothing is converted, so a fixed fee counts only in its own currency. */
+export function feeShare({ feeRate, fixedFee }: Terms, amount: number, currency: string | undefined): number {
+  return fixedFee && fixedFee.currency === currency ? feeRate + fixedFee.amount / amount : feeRate;
+}
+
+/** The rate paid on a month of this volume. */
+export function rebateRate(tiers: readonly Tier[], volume: number): number {
+  return tiers.findLast(({ from }) => from <= volume)?.rate ?? 0;
+}
