@@ -16,6 +16,7 @@ export const limits = {
   tableWorkbookBytes: 50 * 2 ** 20,
   logFileBytes: 256 * 2 ** 20,
   logWorkbookBytes: 500 * 2 ** 20,
+  workbookParts: 10_000,
   sheetColumns: 1_000,
   titleRows: 50,
 

@@ -13,8 +13,12 @@ export type Locate = (path: Path) => Omit<Problem, "message">;
 
 /** The table, checked and tidied, or `invalid_table` with every problem. `found` are those its reader met. */
 export function checkTable(input: unknown, locate: Locate, found: Problem[] = []): Table {
-  const fail = (flaws: Flaw[]): PaydrawError =>
-    tableError([...found, ...flaws.map(({ path, message }) => ({ ...locate(path), message }))]);
+  const fail = (flaws: Flaw[]): PaydrawError => {
+    // What the reader refused is not in the input, and need not be reported again as missing.
+    const refused = new Set(found.map(({ row, field }) => `${row} ${field}`));
+    const located = flaws.map(({ path, message }) => ({ ...locate(path), message }));
+    return tableError([...found, ...located.filter(({ row, field }) => !refused.has(`${row} ${field}`))]);
+  };
 
   if (!isMapping(input))
     throw fail([{ path: [], message: 'a table is a mapping with a list of "channels"' }]);

@@ -59,7 +59,7 @@ const share = mapping({ min: value.percent.optional(), max: value.percent.option
 );
 
 const optionalKeys = {
-  name: value.text,
+  name: value.name,
   weight: value.weight,
   fee: value.fee,
   status: value.status,

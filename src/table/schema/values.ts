@@ -23,11 +23,13 @@ const chineseStatuses = new Map<string, ChannelStatus>([
 export function readId(text: string): string {
   if (text.length > limits.channelIdLength) refuse(`an id has at most ${limits.channelIdLength} characters`);
   if (/[\p{Cc}\p{Cf}\p{Cs}]/u.test(text)) refuse(`${quote(text)} has an invisible character in it`);
-  return text;
+  // A Chinese keyboard may type 101 as １０１.
+  return text.replace(/[０-９Ａ-Ｚａ-ｚ]+/g, plainText);
 }
 
 export const id = scalar(readId, { ...textOrNumber, examples: ["101"] });
 export const text = scalar(String, {});
+export const name = scalar((typed) => typed.normalize(), {});
 export const fee = scalar(tidyFee, { examples: ["0.55%", "2.9% + 0.30 USD"] });
 export const hours = scalar(tidyHours, { examples: ["08:00-02:00"] });
 export const instant = scalar(tidyInstant, { examples: ["2027-02-01T01:00"] });

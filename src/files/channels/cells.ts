@@ -1,0 +1,120 @@
+import { plainText } from "../../table/decimal.js";
+import { quote, refuse } from "../../table/wording.js";
+import { type DateOrder, readDate } from "../dates.js";
+import { type DecimalMark, readDecimal } from "../numbers.js";
+import type { Cell } from "../rows.js";
+
+/** What the rest of the sheet says about how to read one cell. */
+export interface Context {
+  /** From the column's header, such as "%" or "CNY". */
+  unit: string | undefined;
+  /** The row's currency, if it lists just one. */
+  currency: string | undefined;
+  mark: DecimalMark;
+  order: DateOrder;
+}
+
+/** Respells a cell as the table's schema takes it, or refuses it. */
+export type CellReader = (cell: Cell, context: Context) => unknown;
+
+const percentUnits: Record<string, string> = {
+  "%": "%",
+  "IN %": "%",
+  PERCENT: "%",
+  百分比: "%",
+  "‰": "‰",
+  BP: "bps",
+  BPS: "bps",
+};
+const currencyWords: Record<string, string> = {
+  元: "CNY",
+  人民币: "CNY",
+  RMB: "CNY",
+  美元: "USD",
+  欧元: "EUR",
+  "€": "EUR",
+  港币: "HKD",
+  日元: "JPY",
+};
+
+export function text(cell: Cell): string {
+  return cell.text;
+}
+
+export function id({ text, kind }: Cell): string {
+  const mangled = kind === "text" ? /^\d+(\.\d+)?e[+-]\d+$|^\d+\.0+$/i : /^\d{16,}$/;
+  if (kind === "date" || kind === "percent" || mangled.test(text))
+    refuse(
+      `${quote(text)} looks like an id that a spreadsheet has changed: format the column as text and type it again`,
+    );
+  if (/^(nan|n\/a|null|-?inf(inity)?)$/i.test(text))
+    refuse(`${quote(text)} stands for a missing value, not an id`);
+  return text;
+}
+
+export function list(cell: Cell): string[] {
+  return cell.text.split(/[,;|/、，；\n]/).flatMap((item) => item.trim() || []);
+}
+
+export function currencies(cell: Cell): string[] {
+  return list(cell).flatMap((item) => item.split(/\s+/).map(currencyOf));
+}
+
+export function number(cell: Cell, { mark, unit }: Context): string {
+  return readDecimal(cell, mark, scaleOf(unit));
+}
+
+/** A bare figure takes the header's percent sign. With none, the schema refuses it as ambiguous. */
+export function percent(cell: Cell, { unit = "" }: Context): string {
+  const bare = /^[\d.,]+$/.test(plainText(cell.text));
+  return bare ? cell.text + (percentUnits[unit] ?? "") : cell.text;
+}
+
+export function fee(cell: Cell, context: Context): string {
+  const [first = "", ...others] = plainText(cell.text).split("+");
+  const fixed = (part: string): string =>
+    money({ text: part.trim(), kind: "text" }, { ...context, unit: undefined });
+  if (others.length === 0) return percent(cell, context);
+  return [
+    percent({ text: first.trim(), kind: "text" }, context),
+    ...others.map((part) => (part.includes("%") ? part : fixed(part))),
+  ].join(" + ");
+}
+
+export function money(cell: Cell, { mark, unit, currency: ofRow }: Context): string {
+  const [, before, figure, after] =
+    /^([^\d\s.,+-]*) ?([+-]?[\d.,](?:[\d.,' ’]*\d)?(?:E\+\d+)?(?: ?[万亿])?) ?(\D*)$/.exec(
+      plainText(cell.text),
+    ) ?? [];
+  if (figure === undefined || (before && after))
+    refuse(`${quote(cell.text)} is not an amount such as "19.99 CNY"`);
+  // A header's 万元 is for bare figures only: "5000 CNY" under it is 5000.
+  const own = before || after;
+  const amount = readDecimal({ text: figure, kind: cell.kind }, mark, own ? undefined : scaleOf(unit));
+  // ¥ and $ each stand for several currencies, so the header or the row has to say which.
+  const currency = (/^[¥$]$/.test(own!) ? "" : own) || unit?.replace(/^[万亿]/, "") || ofRow;
+  if (!currency)
+    refuse(`${quote(cell.text)} needs its currency, in the cell ("${amount} CNY") or the header ("(CNY)")`);
+  return `${amount} ${currencyOf(currency)}`;
+}
+
+export function instant(cell: Cell, { order }: Context): string {
+  return readDate(cell, order);
+}
+
+export function yesOrNo({ text }: Cell): true | undefined {
+  if (/^(yes|y|true|1|x|是|✓|✔|√)$/i.test(plainText(text))) return true;
+  return /^(no|n|false|0|否)$/i.test(plainText(text))
+    ? undefined
+    : refuse(`${quote(text)} is neither yes nor no`);
+}
+
+function currencyOf(word: string): string {
+  const upper = plainText(word).toUpperCase();
+  return currencyWords[upper] ?? upper;
+}
+
+/** Under a header such as "(万元)", figures count in ten thousands. */
+function scaleOf(unit: string | undefined): string | undefined {
+  return unit?.match(/^[万亿]/)?.[0];
+}

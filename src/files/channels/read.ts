@@ -1,0 +1,135 @@
+import { PaydrawError, type Problem } from "../../errors.js";
+import { limits } from "../../limits.js";
+import { checkTable, fieldName, type Locate } from "../../table/check.js";
+import type { Table } from "../../table/types.js";
+import { quote, refuse } from "../../table/wording.js";
+import { dateOrderOf } from "../dates.js";
+import { decimalMarkOf } from "../numbers.js";
+import { type Cell, emptyCell, type Row } from "../rows.js";
+import * as readers from "./cells.js";
+import { capPeriods, columnAt, currencyColumn, englishHeader } from "./columns.js";
+import { type Grid, readGrid } from "./grid.js";
+import { type Column, readColumns } from "./header.js";
+
+type Fields = Record<PropertyKey, unknown>;
+type Habits = Pick<readers.Context, "mark" | "order">;
+
+const spreadsheetError = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|##+)$/;
+const emptyMarks = /^(-|--|—|–|\/|无|不限)$/;
+
+/** Reads a sheet with one channel to a row. */
+export async function readChannelSheet(bytes: Uint8Array, file: string, encoding?: string): Promise<Table> {
+  const grid = await readGrid(bytes, file, encoding);
+  const filled = new Set(
+    grid.rows.flatMap(({ cells }) => cells.flatMap(({ text }, index) => (text ? index : []))),
+  );
+  const { columns, problems } = readColumns(grid.header, filled);
+
+  const habits = habitsOf(grid, columns);
+  const settings = new Map<string, { value: unknown; row: number }>();
+  const channels = grid.rows.map((row) => {
+    problems.push(...strayCells(row, grid.header));
+    const { table = {}, ...channel } = readRow(row, columns, habits, problems);
+    for (const [key, typed] of Object.entries(table as Fields)) {
+      const value = key === "fallback" ? channel.id : typed;
+      const first = settings.get(key) ?? { value, row: row.number };
+      settings.set(key, first);
+      if (first.value !== value)
+        problems.push({
+          row: row.number,
+          field: key,
+          message: `a table has one ${key}, and row ${first.row} gives another`,
+        });
+    }
+    return channel;
+  });
+
+  const kinds = columns.map(({ kind }) => kind);
+  const fieldAt = (path: readonly PropertyKey[]): string | undefined => {
+    const kind = columnAt(path, kinds);
+    return (
+      columns.find((column) => column.kind === kind)?.field ?? (kind ? englishHeader(kind) : fieldName(path))
+    );
+  };
+  const locate: Locate = ([key, index, ...rest]) => {
+    if (key !== "channels")
+      return { file, row: settings.get(String(key))?.row, field: fieldAt(["table", key!]) };
+    if (typeof index !== "number") return { file, row: grid.header.number };
+    // The schema counts a row's caps from 0, and the columns count them by slot.
+    if (rest[0] === "caps")
+      rest[1] = Number(Object.keys(channels[index]!.caps as Fields)[Number(rest[1] ?? 0)]);
+    return { file, row: grid.rows[index]!.number, field: fieldAt(rest) };
+  };
+  const input = {
+    ...Object.fromEntries([...settings].map(([key, { value }]) => [key, value])),
+    channels: channels.map(withCapList),
+  };
+  return checkTable(
+    input,
+    locate,
+    problems.map((problem) => ({ file, ...problem })),
+  );
+}
+
+/** How this sheet writes numbers and dates, judged by all the cells that hold them. */
+function habitsOf({ rows, delimiter }: Grid, columns: Column[]): Habits {
+  const cellsFor = (...wanted: readers.CellReader[]): Cell[] =>
+    columns
+      .filter(({ kind }) => wanted.includes(kind.read))
+      .flatMap(({ index }) => rows.map(({ cells }) => cells[index] ?? emptyCell))
+      .filter(({ text }) => text.length <= limits.tableTextLength);
+  return {
+    mark: decimalMarkOf(cellsFor(readers.number, readers.money, readers.fee, readers.percent), delimiter),
+    order: dateOrderOf(cellsFor(readers.instant)),
+  };
+}
+
+function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[]): Fields {
+  const cellIn = (column: Column | undefined): Cell => (column && row.cells[column.index]) ?? emptyCell;
+  const currencies = readers.currencies(cellIn(columns.find(({ kind }) => kind === currencyColumn)));
+  const currency = currencies.length === 1 ? currencies[0] : undefined;
+  const fields: Fields = {};
+  for (const column of columns) {
+    const { kind, unit, field } = column;
+    const cell = cellIn(column);
+    // A dash for a status could as well mean "off".
+    if (cell.text === "" || (emptyMarks.test(cell.text) && kind.path[0] !== "status")) continue;
+    try {
+      if (cell.kind === "error" || spreadsheetError.test(cell.text))
+        refuse(`holds ${quote(cell.text)}, not a value`);
+      if (cell.text.length > limits.urlLength) refuse("is too long");
+      setAt(fields, kind.path, kind.read(cell, { ...habits, unit, currency }));
+    } catch (error) {
+      if (!(error instanceof PaydrawError)) throw error;
+      problems.push({ row: row.number, field, message: error.message });
+    }
+  }
+  return fields;
+}
+
+/** A value under no header is most often a row shifted by a comma. One left of all headers is a row number. */
+function strayCells({ number, cells }: Row, header: Row): Problem[] {
+  const firstNamed = header.cells.findIndex(({ text }) => text !== "");
+  const index = cells.findIndex(({ text }, at) => at > firstNamed && text !== "" && !header.cells[at]?.text);
+  if (index < 0) return [];
+  const message = "has a value but no header; if a cell has a comma in it, put the cell in quotes";
+  return [{ row: number, field: `column ${index + 1}`, message }];
+}
+
+function setAt(fields: Fields, path: readonly PropertyKey[], value: unknown): void {
+  if (value === undefined) return;
+  let inner = fields;
+  for (const step of path.slice(0, -1)) {
+    inner[step] ??= {};
+    inner = inner[step] as Fields;
+  }
+  inner[path.at(-1)!] = value;
+}
+
+function withCapList({ caps, ...channel }: Fields): Fields {
+  if (!caps) return channel;
+  return {
+    ...channel,
+    caps: Object.entries(caps).map(([slot, cap]) => ({ per: capPeriods[Number(slot)], ...cap })),
+  };
+}

@@ -1,0 +1,51 @@
+/**
+ * A cell, trimmed. Only a workbook has kinds other than `text`, each in one spelling: `number` "1234.5",
+ * `percent` "0.55%", `date` "2027-02-01T01:00:00" or "2027-02-01", and `error` "#N/A".
+ */
+export interface Cell {
+  text: string;
+  kind: "text" | "number" | "percent" | "date" | "error";
+}
+
+export interface Row {
+  /** As a spreadsheet shows it, from 1. */
+  number: number;
+  /** By column. Empty cells at the end may be left out. */
+  cells: Cell[];
+}
+
+/** A block of merged cells, whose value is in its first. Rows count from 1 and columns from 0. */
+export interface Merge {
+  top: number;
+  bottom: number;
+  left: number;
+  right: number;
+}
+
+/** Whether a row, given as its cells' texts, is the header. */
+export type HeaderTest = (texts: string[]) => boolean;
+
+export interface SheetOptions {
+  /** Of a text file. Default: UTF-8. */
+  encoding?: string | undefined;
+  /** The most that a workbook may unpack to. */
+  maxWorkbookBytes: number;
+  /** Asked of the first rows, of each worksheet and under each delimiter, until it says yes. */
+  isHeader: HeaderTest;
+  /** Ends the message "found no header row: it should …". */
+  headerHint: string;
+  /** Called once, before any row. `delimiter` is left out for a workbook. */
+  onHeader(header: Row, delimiter?: string): void;
+  /** Called for each row below the header that is not blank. Throw a PaydrawError to stop. */
+  onRow(row: Row): void;
+}
+
+export interface SheetLayout {
+  merges: Merge[];
+}
+
+export const emptyCell: Cell = { text: "", kind: "text" };
+
+export function isBlank({ cells }: Row): boolean {
+  return cells.every(({ text }) => text === "");
+}
