@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { run, stop } from "./run.js";
+import { toolsFolder, unpackPromtool } from "./unpack-promtool.js";
 
 /** By command: the package that has it, where that is not of the same name. */
 const programs = {
@@ -10,6 +11,7 @@ const programs = {
   python3: { pacman: "python" },
   curl: {},
   openssl: {},
+  promtool: { dnf: "golang-github-prometheus", apk: "prometheus", pacman: "prometheus", brew: "prometheus" },
 };
 
 const managers = {
@@ -21,7 +23,7 @@ const managers = {
 };
 
 const onPath = (command) =>
-  process.env.PATH.split(delimiter).some((folder) => existsSync(join(folder, command)));
+  [...process.env.PATH.split(delimiter), toolsFolder].some((folder) => existsSync(join(folder, command)));
 const findMissing = () => Object.keys(programs).filter((name) => !onPath(name));
 
 function install(manager, packages) {
@@ -29,7 +31,7 @@ function install(manager, packages) {
   const needsSudo = manager !== "brew" && process.getuid() !== 0;
   // Without a terminal, sudo must fail where it would ask for a password.
   const prefix = needsSudo ? ["sudo", ...(process.stdin.isTTY ? [] : ["-n"])] : [];
-  console.error(`Installing ${packages.join(", ")} with ${manager}, for the tests`);
+  console.error(`Installing ${missing.join(", ")} with ${manager}, for the tests`);
   for (const step of steps) {
     const [program, ...args] = [...prefix, manager, ...step, ...(step === steps.at(-1) ? packages : [])];
     run(program, args, { DEBIAN_FRONTEND: "noninteractive" });
@@ -39,10 +41,12 @@ function install(manager, packages) {
 const missing = findMissing();
 const manager = Object.keys(managers).find(onPath);
 if (missing.length > 0 && manager) {
+  const unpacked = manager === "apt-get" ? "promtool" : undefined;
   install(
     manager,
-    missing.map((name) => programs[name][manager] ?? name),
+    missing.filter((name) => name !== unpacked).map((name) => programs[name][manager] ?? name),
   );
+  if (missing.includes(unpacked)) unpackPromtool();
 }
 
 const left = findMissing();
