@@ -1,0 +1,55 @@
+import { isUtf8 } from "node:buffer";
+import type { FastifyInstance } from "fastify";
+import { PaydrawError } from "../../errors.js";
+import { limits } from "../../limits.js";
+
+export const JSON_TYPE = "application/json";
+export const FILE_TYPE = "application/octet-stream";
+
+export function acceptOnlyFiles(app: FastifyInstance): void {
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(FILE_TYPE, { parseAs: "buffer" }, (_request, bytes, done) => done(null, bytes));
+}
+
+export function acceptOnlyJson(app: FastifyInstance): void {
+  app.removeAllContentTypeParsers();
+  const types = [JSON_TYPE, "application/merge-patch+json"];
+  app.addContentTypeParser<Buffer>(types, { parseAs: "buffer" }, (_request, bytes, done) => {
+    let body: unknown;
+    try {
+      body = parseJson(bytes);
+    } catch (error) {
+      return done(
+        new PaydrawError("invalid_input", `the body is not usable JSON: ${(error as Error).message}`),
+      );
+    }
+    done(null, body);
+  });
+}
+
+/** Unlike Fastify's parser, this takes an empty body, and `__proto__` as the plain key that a channel's id may be. */
+function parseJson(bytes: Buffer): unknown {
+  if (bytes.length === 0) return undefined;
+  const text = bytes.toString();
+  // Two ids in another encoding could decode to the same text.
+  if (text.includes("\ufffd") && !isUtf8(bytes)) throw new Error("it is not UTF-8");
+  if (isTooDeep(bytes)) throw new Error(`it is nested more than ${limits.nesting} levels deep`);
+  return JSON.parse(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+}
+
+const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\[]{}');
+
+/** Looks before parsing, which would spend far more memory on such a body than its size. */
+function isTooDeep(bytes: Buffer): boolean {
+  let depth = 0;
+  let inText = false;
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) inText = !inText;
+    else if (byte === BACKSLASH) at++;
+    else if (inText) continue;
+    else if (byte === CLOSE_LIST || byte === CLOSE_MAP) depth--;
+    else if ((byte === OPEN_LIST || byte === OPEN_MAP) && ++depth > limits.nesting) return true;
+  }
+  return false;
+}

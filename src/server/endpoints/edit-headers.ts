@@ -1,0 +1,38 @@
+import { unescape as percentDecode } from "node:querystring";
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import { limits } from "../../limits.js";
+import type { EditOptions } from "../../router/types.js";
+import { checked } from "../api/input.js";
+
+/** A proxy that compresses makes a tag weak, and a shell eats its quotes. */
+const VERSION_TAG = /^(?:\*|(?:W\/)?"\d{1,15}"|\d{1,15})$/;
+
+export const editHeaders = z.object({
+  "if-match": z
+    .string()
+    .regex(VERSION_TAG, `must be one ETag of the table, such as "7"`)
+    .optional()
+    .describe("Refuses the edit, with version_conflict, unless this is still the table's ETag."),
+  "x-paydraw-user": z
+    .string()
+    .regex(/^[ -~]*$/, "must be percent-encoded")
+    .transform((name) => percentDecode(name).trim())
+    .pipe(
+      z
+        .string()
+        .max(limits.userNameLength, `must be at most ${limits.userNameLength} characters`)
+        .regex(/^[^\p{Cc}\ufffd]*$/u, "must be one line of UTF-8"),
+    )
+    .optional()
+    .describe("The person's name for the history, percent-encoded."),
+});
+
+export function editOptions({ headers }: FastifyRequest): EditOptions {
+  const { "if-match": tag, "x-paydraw-user": user } = checked(editHeaders, headers);
+  const version = tag?.match(/\d+/)?.[0];
+  return {
+    by: user ? `${user} (admin token)` : "admin token",
+    ifVersion: version === undefined ? undefined : Number(version),
+  };
+}

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import { classify } from "../../classify/classify.js";
+import { classifyInputSchema } from "../../classify/schema.js";
+import { observationSchema, paymentSchema, reportSchema, traitsSchema } from "../../payment/schema.js";
+import {
+  type Observation,
+  outcomes,
+  type Payment,
+  type PaymentTraits,
+  type Report,
+} from "../../payment/types.js";
+import type { Router } from "../../router/types.js";
+import { type Endpoint, idOf } from "../api/endpoint.js";
+import { checked, wholeText } from "../api/input.js";
+import {
+  adviceSchema,
+  choiceSchema,
+  decisionSchema,
+  explanationSchema,
+  paymentPageSchema,
+  paymentViewSchema,
+} from "../api/responses.js";
+
+const pageQuery = z.object({
+  open: z.literal("true", "must be true: only unsettled payments are listed"),
+  after: z.string().optional().describe("The last page's `next`."),
+  limit: wholeText.optional().describe("100 by default, 1,000 at most."),
+});
+
+export function paymentEndpoints(router: Router): Endpoint[] {
+  return [
+    {
+      name: "pick",
+      summary: "Draw a channel, with nothing remembered; with no body, apply no matcher",
+      method: "POST",
+      path: "/v1/pick",
+      access: "routing",
+      body: traitsSchema.optional(),
+      response: choiceSchema,
+      handle: ({ body }) => router.pick(body as PaymentTraits | undefined),
+    },
+    {
+      name: "route",
+      summary: "Choose a payment's channel, idempotently and within caps",
+      method: "POST",
+      path: "/v1/route",
+      access: "routing",
+      body: paymentSchema,
+      response: decisionSchema,
+      handle: ({ body }) => router.route(body as Payment),
+    },
+    {
+      name: "report",
+      summary: "Tell an attempt's outcome, and learn what to do next",
+      method: "POST",
+      path: "/v1/report",
+      access: "routing",
+      body: reportSchema,
+      response: adviceSchema,
+      handle: ({ body }) => router.report(body as Report),
+    },
+    {
+      name: "observe",
+      summary: "Tell an outcome for a channel that pick or the Redis List chose",
+      method: "POST",
+      path: "/v1/observe",
+      access: "routing",
+      body: observationSchema,
+      response: z.object({}),
+      handle({ body }): object {
+        router.observe(body as Observation);
+        return {};
+      },
+    },
+    {
+      name: "explain",
+      summary: "Why each channel is out, or its weight step by step",
+      method: "POST",
+      path: "/v1/explain",
+      access: "routing",
+      body: traitsSchema.optional(),
+      response: explanationSchema,
+      handle: ({ body }) => router.explain(body as PaymentTraits | undefined),
+    },
+    {
+      name: "classify",
+      summary: "Turn a provider's answer into the outcome to report",
+      method: "POST",
+      path: "/v1/classify",
+      access: "routing",
+      body: classifyInputSchema,
+      response: z.object({ outcome: z.enum(outcomes) }),
+      handle({ body }): object {
+        const { provider, ...answer } = checked(classifyInputSchema, body);
+        return { outcome: classify(provider, answer) };
+      },
+    },
+    {
+      name: "openPayments",
+      summary: "List the unsettled payments",
+      method: "GET",
+      path: "/v1/payments",
+      access: "routing",
+      query: pageQuery,
+      response: paymentPageSchema,
+      handle({ query }): Promise<object> {
+        const { after, limit } = checked(pageQuery, query);
+        return router.openPayments({ after, limit });
+      },
+    },
+    {
+      name: "payment",
+      summary: "Look a payment up",
+      method: "GET",
+      path: "/v1/payments/{id}",
+      access: "routing",
+      response: paymentViewSchema,
+      handle: (request) => router.payment(idOf(request)),
+    },
+  ];
+}
