@@ -1,0 +1,27 @@
+import type { VNode } from "preact";
+import { channelStatuses } from "../../src/table/types.js";
+import { bind } from "../ui/bind.js";
+import { SelectField } from "../ui/select-field.js";
+import { TextField } from "../ui/text-field.js";
+import { words } from "../words/index.js";
+import type { DraftProps } from "./draft.js";
+
+export function BasicFields({ draft, onChange, isNew }: DraftProps & { isNew: boolean }): VNode {
+  const field = bind(draft, onChange);
+  const { fields, form } = words;
+  return (
+    <div class="fields">
+      <TextField label={fields.id} {...field("id")} disabled={!isNew} />
+      <TextField label={fields.name} {...field("name")} />
+      <TextField label={fields.weight} {...field("weight")} inputMode="decimal" hint={form.weightHint} />
+      <TextField label={fields.fee} {...field("fee")} hint={form.feeHint} />
+      <TextField label={fields.provider} {...field("provider")} />
+      <SelectField
+        label={fields.status}
+        {...field("status")}
+        value={draft.status ?? "active"}
+        options={channelStatuses.map((status) => [status, words.states[status]])}
+      />
+    </div>
+  );
+}

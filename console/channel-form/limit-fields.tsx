@@ -1,0 +1,42 @@
+import type { VNode } from "preact";
+import { SelectField } from "../ui/select-field.js";
+import { TextField } from "../ui/text-field.js";
+import { words } from "../words/index.js";
+import type { DraftProps } from "./draft.js";
+import { Rows } from "./rows.js";
+import { Section } from "./section.js";
+
+export function LimitFields({ draft, onChange }: DraftProps): VNode {
+  const { form } = words;
+  return (
+    <Section title={words.channels.limits}>
+      <Rows
+        rows={draft.caps}
+        addLabel={form.addCap}
+        fresh={{ per: "day" }}
+        onChange={(caps) => onChange({ caps })}
+      >
+        {(cap) => (
+          <>
+            <SelectField label={form.per} {...cap("per")} options={Object.entries(form.periods)} />
+            <TextField label={form.capAmount} {...cap("amount")} example="1000000 CNY" />
+            <TextField label={form.capCount} {...cap("count")} inputMode="numeric" />
+          </>
+        )}
+      </Rows>
+      <Rows
+        rows={draft.rebates}
+        addLabel={form.addRebate}
+        fresh={{}}
+        onChange={(rebates) => onChange({ rebates })}
+      >
+        {(tier) => (
+          <>
+            <TextField label={form.rebateFrom} {...tier("from")} example="5000000 CNY" />
+            <TextField label={form.rebateRate} {...tier("rate")} example="0.05%" />
+          </>
+        )}
+      </Rows>
+    </Section>
+  );
+}

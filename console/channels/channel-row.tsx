@@ -1,0 +1,63 @@
+import type { VNode } from "preact";
+import type { ChannelReport } from "../../src/router/types.js";
+import type { Channel } from "../../src/table/types.js";
+import { useLive } from "../live/context.js";
+import { figure, latency, percent } from "../words/format.js";
+import { words } from "../words/index.js";
+import { CapProgress } from "./cap-progress.js";
+import { MaintenanceButton } from "./maintenance-button.js";
+import { RebateProgress } from "./rebate-progress.js";
+import { ShareGauge } from "./share-gauge.js";
+import { StatePill } from "./state-pill.js";
+import { stateReason } from "./state-reason.js";
+
+interface Props {
+  channel: ChannelReport;
+  /** Missing for a moment, when the status is of another version than the table. */
+  settings: Channel | undefined;
+  /** Of its line in the chart, if it has one. */
+  colour: string | undefined;
+  onEdit(): void;
+}
+
+export function ChannelRow({ channel, settings, colour, onEdit }: Props): VNode {
+  const { isAdmin, locked } = useLive();
+  const { id, name, provider, fee, state, caps, rebate } = channel;
+  return (
+    <tr class={state}>
+      <th scope="row">
+        <bdi>{name}</bdi>
+        <small>{[id, provider, fee].filter(Boolean).join(" · ")}</small>
+      </th>
+      <td class="state">
+        <StatePill state={state} />
+        <small>{stateReason(channel, settings)}</small>
+      </td>
+      <td data-label={words.fields.weight}>{figure(channel.weight)}</td>
+      <td class="share">
+        <ShareGauge channel={channel} colour={colour} />
+      </td>
+      <td data-label={words.channels.success}>{percent(channel.successRate)}</td>
+      <td data-label={words.channels.latency}>{latency(channel.p95LatencyMs)}</td>
+      <td class="limits">
+        {caps.map((cap) => (
+          <CapProgress key={`${cap.per} ${cap.currency}`} cap={cap} />
+        ))}
+        {rebate && <RebateProgress rebate={rebate} />}
+      </td>
+      {isAdmin && (
+        <td class="actions">
+          {settings && settings.status !== "disabled" && <MaintenanceButton channel={settings} />}
+          <button
+            type="button"
+            aria-label={words.channels.editLabel(name)}
+            disabled={locked || !settings}
+            onClick={onEdit}
+          >
+            {words.channels.edit}
+          </button>
+        </td>
+      )}
+    </tr>
+  );
+}

@@ -1,0 +1,61 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { ChannelDialog } from "../channel-form/channel-dialog.js";
+import { ChartCard } from "../chart/chart-card.js";
+import { EditButtons } from "../editing/edit-buttons.js";
+import { Timeline } from "../history/timeline.js";
+import { useLive } from "../live/context.js";
+import { ChannelSearch, matching } from "../ui/channel-search.js";
+import { Empty } from "../ui/empty.js";
+import { PageHeading } from "../ui/page-heading.js";
+import { useShowMore } from "../ui/use-show-more.js";
+import { words } from "../words/index.js";
+import { ChannelTable } from "./channel-table.js";
+import { DemoPanel } from "./demo-panel.js";
+import { headline } from "./headline.js";
+import { type StateChoice, StateFilter } from "./state-filter.js";
+
+/** A shorter list is taken in at a glance, and needs no search. */
+const fewChannels = 8;
+
+export function ChannelsPage(): VNode {
+  const { fleet, isAdmin } = useLive();
+  const { channels, pool, strategy, version } = fleet.status;
+  const [search, setSearch] = useState("");
+  const [state, setState] = useState<StateChoice>("all");
+  const [editing, setEditing] = useState<string>();
+
+  const filtered = channels.length > fewChannels;
+  const listed = filtered
+    ? matching(channels, search).filter((channel) => state === "all" || channel.state === state)
+    : channels;
+  const [shown, more] = useShowMore(listed, 15);
+  const facts = [words.channels.pool(pool), words.strategies[strategy], words.version(version)];
+  return (
+    <>
+      {fleet.session.demo && isAdmin && <DemoPanel />}
+      <PageHeading title={headline(channels)} text={facts.join(" · ")}>
+        {isAdmin && <EditButtons />}
+      </PageHeading>
+      <section class="card" aria-label={words.shell.pages.channels}>
+        {filtered && (
+          <header>
+            <StateFilter channels={channels} value={state} onChange={setState} />
+            <ChannelSearch value={search} onChange={setSearch} />
+          </header>
+        )}
+        {shown.length > 0 ? (
+          <ChannelTable channels={shown} onEdit={setEditing} />
+        ) : (
+          <Empty title={words.noMatch} text={words.channels.noMatchText} />
+        )}
+        {more}
+      </section>
+      <div class="split">
+        <ChartCard channels={listed} />
+        <Timeline />
+      </div>
+      {editing !== undefined && <ChannelDialog id={editing} onClose={() => setEditing(undefined)} />}
+    </>
+  );
+}

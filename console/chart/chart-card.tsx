@@ -1,0 +1,49 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import type { ChannelReport } from "../../src/router/types.js";
+import { usePolling } from "../live/use-polling.js";
+import type { Metric } from "../service/api.js";
+import { Card } from "../ui/card.js";
+import { Empty } from "../ui/empty.js";
+import { ErrorNotice } from "../ui/error-notice.js";
+import { Loading } from "../ui/loading.js";
+import { Tabs } from "../ui/tabs.js";
+import { words } from "../words/index.js";
+import { lineColours } from "./colours.js";
+import { Legend } from "./legend.js";
+import { Plot } from "./plot.js";
+import { lastOf, readSeries, spansMs } from "./series.js";
+
+export function ChartCard({ channels }: { channels: ChannelReport[] }): VNode {
+  const { value: series, error } = usePolling(readSeries);
+  const [metric, setMetric] = useState<Metric>("actualShare");
+  const [span, setSpan] = useState<keyof typeof spansMs>("minutes");
+  const [pointedAt, setPointedAt] = useState<number>();
+  const { chart } = words;
+
+  const charted = channels.slice(0, lineColours.length);
+  const points = lastOf(series ?? [], spansMs[span]);
+  const lines = charted.map(({ id }) => points.map((point) => point.channels[id]?.[metric] ?? null));
+  const hasData = lines.some((line) => line.filter((value) => value !== null).length > 1);
+  const controls = (
+    <div class="row">
+      <Tabs label={chart.metric} value={metric} labels={chart.metrics} onChange={setMetric} />
+      <Tabs label={chart.span} value={span} labels={chart.spans} onChange={setSpan} />
+    </div>
+  );
+  return (
+    <Card title={chart.title} aside={controls}>
+      <div class="chart">
+        {!series && (error ? <ErrorNotice error={error} /> : <Loading />)}
+        {series && !hasData && <Empty title={chart.empty} text={chart.emptyText} />}
+        {hasData && (
+          <>
+            <Plot times={points.map(({ at }) => at)} lines={lines} metric={metric} onPoint={setPointedAt} />
+            <Legend channels={charted} metric={metric} point={points[pointedAt ?? -1]} />
+          </>
+        )}
+        {channels.length > charted.length && <small>{chart.firstOnly(charted.length)}</small>}
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,40 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { ChannelDialog } from "../channel-form/channel-dialog.js";
+import { useLive } from "../live/context.js";
+import { words } from "../words/index.js";
+import { SettingsDialog } from "./settings-dialog.js";
+import { UploadDialog } from "./upload-dialog.js";
+import { WeightsDialog } from "./weights-dialog.js";
+
+const dialogs = {
+  settings: SettingsDialog,
+  upload: UploadDialog,
+  add: ChannelDialog,
+  weights: WeightsDialog,
+};
+type Name = keyof typeof dialogs;
+
+export function EditButtons(): VNode {
+  const { locked } = useLive();
+  const [open, setOpen] = useState<Name>();
+  const Open = open && dialogs[open];
+  return (
+    <>
+      <div class="row edit-buttons">
+        {(Object.keys(dialogs) as Name[]).map((name) => (
+          <button
+            key={name}
+            type="button"
+            class={name === "weights" ? "primary" : undefined}
+            disabled={locked}
+            onClick={() => setOpen(name)}
+          >
+            {words.edit[name]}
+          </button>
+        ))}
+      </div>
+      {Open && <Open onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}

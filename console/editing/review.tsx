@@ -1,0 +1,37 @@
+import type { VNode } from "preact";
+import { ChangeList } from "../history/change-list.js";
+import { useChannelName } from "../live/context.js";
+import { ErrorNotice } from "../ui/error-notice.js";
+import { Loading } from "../ui/loading.js";
+import { Notice } from "../ui/notice.js";
+import { someNames } from "../words/format.js";
+import { words } from "../words/index.js";
+import { placeIn } from "./place.js";
+import { ShareChanges } from "./share-changes.js";
+import type { Edit } from "./use-edit.js";
+
+export function Review({ edit: { preview, error, checking, proposed } }: { edit: Edit }): VNode {
+  const nameOf = useChannelName();
+  const { edit } = words;
+  return (
+    <>
+      <h3>{edit.preview}</h3>
+      {error && <ErrorNotice error={error} placeOf={(field) => placeIn(proposed, field)} />}
+      {!error && !preview?.changes.length && (checking ? <Loading /> : <p class="muted">{edit.unchanged}</p>)}
+      {preview && preview.changes.length > 0 && (
+        <>
+          {preview.reopens.length > 0 && (
+            <Notice tone="warn" title={edit.reopens(someNames(preview.reopens.map(nameOf)))}>
+              <p>{edit.reopensText}</p>
+            </Notice>
+          )}
+          {preview.fixesWeights && <Notice tone="info">{edit.fixesWeights}</Notice>}
+          <h4>{edit.shares}</h4>
+          <ShareChanges shares={preview.shares} />
+          <h4>{edit.changes}</h4>
+          <ChangeList changes={preview.changes} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import type { VNode } from "preact";
+import type { Preview } from "../../src/router/types.js";
+import { Arrow } from "../ui/arrow.js";
+import { Bar } from "../ui/bar.js";
+import { useShowMore } from "../ui/use-show-more.js";
+import { percent } from "../words/format.js";
+import { words } from "../words/index.js";
+
+type Share = Preview["shares"][number];
+
+const rounding = 1e-12;
+const shortList = 8;
+const movement = ({ before, after }: Share): number => Math.abs(after - before);
+
+export function ShareChanges({ shares }: { shares: Share[] }): VNode {
+  const moved = shares.filter((share) => movement(share) > rounding);
+  if (moved.length > shortList) moved.sort((a, b) => movement(b) - movement(a));
+  const [shown, more] = useShowMore(moved, shortList);
+  if (moved.length === 0) return <p class="muted">{words.edit.sameShares}</p>;
+  return (
+    <>
+      {shares.every(({ after }) => after === 0) && <strong class="toned bad">{words.edit.noShares}</strong>}
+      <ul class="stack" aria-label={words.edit.shares}>
+        {shown.map(({ id, name, before, after }) => (
+          <li key={id} class="gauge">
+            <bdi>{name}</bdi>
+            <span>
+              {percent(before)} <Arrow /> <b>{percent(after)}</b>
+            </span>
+            <Bar value={after} mark={before} colour="var(--accent)" />
+          </li>
+        ))}
+      </ul>
+      {more}
+    </>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ComponentChildren, VNode } from "preact";
+import type { HistoryEntry } from "../../src/router/types.js";
+import { Time } from "../ui/time.js";
+import { words } from "../words/index.js";
+import { ChangeList } from "./change-list.js";
+
+export function HistoryItem({
+  entry,
+  children,
+}: {
+  entry: HistoryEntry;
+  children?: ComponentChildren;
+}): VNode {
+  return (
+    <li>
+      <div>
+        <strong>
+          {words.version(entry.version)} · {words.history.actions[entry.action]}
+        </strong>
+        <small>
+          <bdi>{entry.by}</bdi> · <Time at={entry.at} />
+        </small>
+      </div>
+      <ChangeList changes={entry.changes} />
+      {children}
+    </li>
+  );
+}

@@ -1,0 +1,53 @@
+import { limits } from "../../src/limits.js";
+import type { FleetEvent, HistoryEntry, Status } from "../../src/router/types.js";
+import { api, type Session, type VersionedTable } from "../service/api.js";
+import { asServiceError } from "../service/request.js";
+
+/** All that the console knows of the pool, as of `seenAt`. */
+export interface Fleet extends VersionedTable {
+  session: Session;
+  status: Status;
+  /** Newest first. */
+  history: HistoryEntry[];
+  /** Oldest first. */
+  events: FleetEvent[];
+  seenAt: number;
+}
+
+/** Asks only for what may have changed since `last`. */
+export async function readFleet(last: Fleet | undefined): Promise<Fleet> {
+  const [session, status] = await Promise.all([last?.session ?? api.session(), api.status()]);
+  // After a failover the same version number may stand for another table.
+  const known = last?.status.degraded === status.degraded ? last : undefined;
+  const { history: lastHistory = [], events: lastEvents = [] } = last ?? {};
+  const [{ table, version }, history, events] = await Promise.all([
+    known?.version === status.version ? known : api.table(),
+    known?.history[0]?.version === status.version ? lastHistory : fromStore(status, lastHistory, readHistory),
+    fromStore(status, lastEvents, readEvents),
+  ]);
+  return { session, status, table, version, history, events, seenAt: Date.now() };
+}
+
+/** While the store is away, what was last read from it stands. */
+async function fromStore<T>(status: Status, last: T, read: (last: T) => Promise<T>): Promise<T> {
+  if (status.degraded) return last;
+  try {
+    return await read(last);
+  } catch (error) {
+    if (asServiceError(error).code === "store_unavailable") return last;
+    throw error;
+  }
+}
+
+async function readHistory(): Promise<HistoryEntry[]> {
+  return (await api.history()).history;
+}
+
+async function readEvents(known: FleetEvent[]): Promise<FleetEvent[]> {
+  const newest = known.at(-1);
+  if (!newest) return (await api.events(0)).events;
+  // The newest is asked for again: when it is gone, the store was reset and numbers events afresh.
+  const [again, ...fresh] = (await api.events(newest.number - 1)).events;
+  if (again?.at !== newest.at) return readEvents([]);
+  return fresh.length === 0 ? known : [...known, ...fresh].slice(-limits.events);
+}

@@ -1,0 +1,49 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { asServiceError, type ServiceError } from "../service/request.js";
+
+interface Polled<T> {
+  /** The last good answer, kept through errors. */
+  value?: T;
+  error?: ServiceError;
+  /** Asks now, and settles once the answer is shown. */
+  refresh(): Promise<void>;
+}
+
+const pauseMs = 500;
+
+/** Keeps asking, one question at a time. A new `ask` starts afresh, so it must keep its identity between renders. */
+export function usePolling<T>(ask: (last: T | undefined) => Promise<T>): Polled<T> {
+  const [, redraw] = useState({});
+  const polled = useMemo(() => {
+    let queue = Promise.resolve();
+    const state: Polled<T> = {
+      refresh(): Promise<void> {
+        queue = queue.then(async () => {
+          try {
+            state.value = await ask(state.value);
+            state.error = undefined;
+          } catch (error) {
+            state.error = asServiceError(error);
+          }
+          redraw({});
+        });
+        return queue;
+      },
+    };
+    return state;
+  }, [ask]);
+
+  useEffect(() => {
+    let wanted = true;
+    const poll = async (): Promise<void> => {
+      if (!wanted) return;
+      await polled.refresh();
+      setTimeout(poll, pauseMs);
+    };
+    poll();
+    return () => {
+      wanted = false;
+    };
+  }, [polled]);
+  return polled;
+}

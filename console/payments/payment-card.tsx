@@ -1,0 +1,70 @@
+import type { VNode } from "preact";
+import { useCallback } from "preact/hooks";
+import type { PaymentView } from "../../src/payment/types.js";
+import { useChannelName } from "../live/context.js";
+import { usePolling } from "../live/use-polling.js";
+import { api } from "../service/api.js";
+import { Card } from "../ui/card.js";
+import { ColumnHeads } from "../ui/column-heads.js";
+import { Empty } from "../ui/empty.js";
+import { ErrorNotice } from "../ui/error-notice.js";
+import { Loading } from "../ui/loading.js";
+import { Notice } from "../ui/notice.js";
+import { Time } from "../ui/time.js";
+import type { Tone } from "../ui/tone.js";
+import { blank } from "../words/format.js";
+import { words } from "../words/index.js";
+import { OutcomePill } from "./outcome-pill.js";
+import { summary } from "./summary.js";
+
+const tones: Record<PaymentView["state"], Tone> = {
+  open: "warn",
+  paid: "good",
+  stopped: "plain",
+  free: "plain",
+};
+
+export function PaymentCard({ id }: { id: string }): VNode {
+  const { value: payment, error } = usePolling(useCallback(() => api.payment(id), [id]));
+  const nameOf = useChannelName();
+  const { payments } = words;
+  if (error?.code === "unknown_payment") {
+    return (
+      <div class="card">
+        <Empty title={payments.notFound(id)} text={payments.notFoundText} />
+      </div>
+    );
+  }
+  // An old answer about money is worse than none.
+  if (error) return <ErrorNotice error={error} />;
+  if (!payment) return <Loading />;
+  const paidTwice = payment.attempts.filter(({ outcome }) => outcome === "success").length > 1;
+  return (
+    <Card title={payment.id} aside={<span>{summary(payment)}</span>}>
+      <Notice tone={paidTwice ? "bad" : tones[payment.state]} title={payments.states[payment.state]}>
+        <p>{paidTwice ? payments.paidTwice : payments.advice[payment.state]}</p>
+      </Notice>
+      <table>
+        <ColumnHeads labels={[payments.attempt, payments.outcome, payments.routed, payments.reservedUntil]} />
+        <tbody>
+          {payment.attempts.map(({ attempt, channel, outcome, at, reservedUntil }) => (
+            <tr key={attempt}>
+              <th scope="row">
+                {attempt}. <bdi>{nameOf(channel)}</bdi>
+              </th>
+              <td class="state">
+                <OutcomePill outcome={outcome} />
+              </td>
+              <td data-label={payments.routed}>
+                <Time at={at} />
+              </td>
+              <td data-label={payments.reservedUntil}>
+                {reservedUntil ? <Time at={reservedUntil} /> : blank}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Card>
+  );
+}

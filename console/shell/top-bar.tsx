@@ -1,0 +1,53 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { type Live, useLive } from "../live/context.js";
+import { Pill } from "../ui/pill.js";
+import type { Tone } from "../ui/tone.js";
+import { words } from "../words/index.js";
+import { LanguageButton } from "./language-button.js";
+import logo from "./logo.svg";
+import { PreferencesDialog } from "./preferences-dialog.js";
+import { type Page, pageLink, pages } from "./route.js";
+
+export function TopBar({ page, onSignOut }: { page: Page; onSignOut(): void }): VNode {
+  const live = useLive();
+  const [choosing, setChoosing] = useState(false);
+  const [tone, connection] = connectionOf(live);
+
+  // Trouble shows on the tab, for a console that is left open behind other windows.
+  const ejected = live.fleet.status.channels.filter(({ state }) => state === "ejected").length;
+  const trouble = live.locked ? connection : ejected > 0 && `${words.states.ejected} (${ejected})`;
+  const title = `${trouble ? `⚠ ${trouble}` : words.shell.pages[page]} · paydraw`;
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
+
+  return (
+    <header class="top-bar">
+      <span class="brand">
+        <img src={logo} alt="" width={26} height={26} />
+        paydraw
+      </span>
+      <nav aria-label={words.shell.navigation}>
+        {pages.map((name) => (
+          <a key={name} href={pageLink(name)} aria-current={name === page ? "page" : undefined}>
+            {words.shell.pages[name]}
+          </a>
+        ))}
+      </nav>
+      <div class="row">
+        <Pill tone={tone}>{connection}</Pill>
+        <LanguageButton />
+        <button type="button" class="quiet" onClick={() => setChoosing(true)}>
+          {words.shell.preferences}
+        </button>
+      </div>
+      {choosing && <PreferencesDialog onClose={() => setChoosing(false)} onSignOut={onSignOut} />}
+    </header>
+  );
+}
+
+function connectionOf({ offline, fleet }: Live): [Tone, string] {
+  if (offline) return ["bad", words.shell.offline];
+  return fleet.status.degraded ? ["warn", words.shell.degraded] : ["good", words.shell.live];
+}

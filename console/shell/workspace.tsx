@@ -1,0 +1,57 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { ChannelsPage } from "../channels/channels-page.js";
+import { HistoryPage } from "../history/history-page.js";
+import { type Live, LiveContext } from "../live/context.js";
+import { readFleet } from "../live/fleet.js";
+import { usePolling } from "../live/use-polling.js";
+import { PaymentsPage } from "../payments/payments-page.js";
+import { TrialPage } from "../trial/trial-page.js";
+import { Empty } from "../ui/empty.js";
+import { Loading } from "../ui/loading.js";
+import { words } from "../words/index.js";
+import { Banners } from "./banners.js";
+import { useRoute } from "./route.js";
+import { Toast } from "./toast.js";
+import { TopBar } from "./top-bar.js";
+
+export function Workspace({ onSignOut, onRefused }: { onSignOut(): void; onRefused(): void }): VNode {
+  const { value: fleet, error, refresh } = usePolling(readFleet);
+  const { page, paymentId } = useRoute();
+  const [news, setNews] = useState<{ message: string }>();
+  const refused = error?.status === 401;
+  useEffect(() => {
+    if (refused) onRefused();
+  }, [refused, onRefused]);
+
+  if (!fleet) {
+    const { offlineTitle, unreachableText } = words.shell;
+    return (
+      <main class="gate">
+        {error && !refused ? <Empty title={offlineTitle} text={unreachableText} /> : <Loading />}
+      </main>
+    );
+  }
+  const offline = error !== undefined;
+  const live: Live = {
+    fleet,
+    offline,
+    isAdmin: fleet.session.role === "admin",
+    locked: offline || fleet.status.degraded,
+    refresh,
+    announce: (message) => setNews({ message }),
+  };
+  return (
+    <LiveContext.Provider value={live}>
+      <TopBar page={page} onSignOut={onSignOut} />
+      <main class={offline ? "page stale" : "page"}>
+        <Banners />
+        {page === "channels" && <ChannelsPage />}
+        {page === "try" && <TrialPage />}
+        {page === "payments" && <PaymentsPage paymentId={paymentId} />}
+        {page === "history" && <HistoryPage />}
+      </main>
+      <Toast news={news} onExpire={setNews} />
+    </LiveContext.Provider>
+  );
+}

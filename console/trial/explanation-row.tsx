@@ -1,0 +1,50 @@
+import type { VNode } from "preact";
+import type { ChannelExplanation } from "../../src/router/types.js";
+import { StatePill } from "../channels/state-pill.js";
+import { Bar } from "../ui/bar.js";
+import { figure, percent } from "../words/format.js";
+import { words } from "../words/index.js";
+
+export function ExplanationRow({ channel }: { channel: ChannelExplanation }): VNode {
+  const { id, name, state, eligible, reason, tier, steps, weight, share } = channel;
+  return (
+    <tr>
+      <th scope="row">
+        <bdi>{name}</bdi>
+        <small>{[id, tier && words.trial.tier(tier)].filter(Boolean).join(" · ")}</small>
+      </th>
+      <td class="state">
+        <StatePill state={state} />
+      </td>
+      <td class="share">
+        {eligible ? (
+          <div class="gauge">
+            <b>{percent(share)}</b>
+            <Bar value={share} colour="var(--accent)" />
+          </div>
+        ) : (
+          <span class="muted">{words.trial.out}</span>
+        )}
+      </td>
+      <td class="why">
+        {reason && <p>{words.reason(reason)}</p>}
+        {eligible && (
+          <ol class="steps">
+            {steps.map((step) => (
+              <li key={step.name}>
+                <b>{figure(step.value)}</b>
+                <small>{words.reason(step.name)}</small>
+                {step.detail && <small>{words.reason(step.detail)}</small>}
+              </li>
+            ))}
+            {steps.length > 1 && (
+              <li class="product">
+                <b>{figure(weight)}</b>
+              </li>
+            )}
+          </ol>
+        )}
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,49 @@
+import type { VNode } from "preact";
+import type { Problem } from "../../src/errors.js";
+import type { ServiceError } from "../service/request.js";
+import { words } from "../words/index.js";
+import { Notice } from "./notice.js";
+import { useShowMore } from "./use-show-more.js";
+
+interface Props {
+  error: ServiceError;
+  /** Puts a problem's field into the operator's words. */
+  placeOf?(field: string): string;
+}
+
+export function ErrorNotice({ error, placeOf = String }: Props): VNode {
+  const [problems, more] = useShowMore(error.problems, 10);
+  const known = knownCause(error);
+  if (known) return <Notice tone="bad">{known}</Notice>;
+  if (problems.length === 0) {
+    return (
+      <Notice tone="bad" title={words.errors.other}>
+        <p lang="en">{error.message}</p>
+      </Notice>
+    );
+  }
+  return (
+    <Notice tone="bad" title={words.errors.invalid}>
+      <ul>
+        {[...new Set(problems.map((problem) => describe(problem, placeOf)))].map((line) => (
+          <li key={line}>{line}</li>
+        ))}
+      </ul>
+      {more}
+    </Notice>
+  );
+}
+
+function knownCause({ status, code }: ServiceError): string | undefined {
+  if (code === "version_conflict") return words.errors.conflict;
+  if (code === "store_unavailable") return words.errors.store;
+  if (status === 0) return words.errors.noAnswer;
+  if (status === 403) return words.errors.forbidden;
+  if (status === 413) return words.errors.tooLarge;
+  return undefined;
+}
+
+function describe({ row, field, message }: Problem, placeOf: (field: string) => string): string {
+  const place = [row && words.errors.row(row), field && placeOf(field)].filter(Boolean).join(", ");
+  return place ? `${place}: ${message}` : message;
+}

@@ -1,0 +1,54 @@
+import { minorDigits } from "../../src/table/money.js";
+import { words } from "./index.js";
+
+/** Stands where there is no figure yet. */
+export const blank = "–";
+
+const numbers = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
+  new Intl.NumberFormat(words.locale, options);
+const percents = numbers({ style: "percent", minimumFractionDigits: 1 });
+const finePercents = numbers({ style: "percent", maximumSignificantDigits: 3 });
+const figures = numbers({ maximumSignificantDigits: 4, roundingPriority: "morePrecision" });
+const shortFigures = numbers({ notation: "compact", maximumSignificantDigits: 3, roundingMode: "trunc" });
+const clock = new Intl.DateTimeFormat(words.locale, { timeStyle: "medium", hourCycle: "h23" });
+const calendar = new Intl.DateTimeFormat(words.locale, { dateStyle: "medium" });
+const lists = new Intl.ListFormat(words.locale);
+const namesListed = 5;
+
+export function percent(fraction: number | undefined): string {
+  if (fraction === undefined) return blank;
+  // A small share is not no share.
+  return fraction > 0 && fraction < 0.001 ? `<${percents.format(0.001)}` : percents.format(fraction);
+}
+
+export const finePercent = (fraction: number): string => finePercents.format(fraction);
+export const figure = (value: number): string => figures.format(value);
+export const shortFigure = (value: number): string => shortFigures.format(value);
+
+export function latency(ms: number | undefined): string {
+  if (ms === undefined) return blank;
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(1))} s`;
+}
+
+export function money(minorUnits: number, currency: string): string {
+  const digits = minorDigits(currency);
+  return `${numbers({ minimumFractionDigits: digits }).format(minorUnits / 10 ** digits)} ${currency}`;
+}
+
+export function shortMoney(minorUnits: number, currency: string): string {
+  return shortFigure(minorUnits / 10 ** minorDigits(currency));
+}
+
+export const timeOfDay = (at: number | Date): string => clock.format(at);
+
+/** In the browser's time zone; today's date goes without saying. */
+export function moment(at: string | number): string {
+  const date = new Date(at);
+  const day = calendar.format(date);
+  return day === calendar.format() ? timeOfDay(date) : `${day} ${timeOfDay(date)}`;
+}
+
+export function someNames(names: string[]): string {
+  const rest = names.length - namesListed;
+  return lists.format(rest > 1 ? [...names.slice(0, namesListed), words.others(rest)] : names);
+}
