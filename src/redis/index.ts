@@ -1,0 +1,2 @@
+export { type RedisStoreOptions, redisStore } from "./store.js";
+export type { RedisTarget } from "./target.js";
