@@ -56,6 +56,14 @@ export function hasCode(error: unknown, code: ErrorCode): error is PaydrawError 
   return error instanceof PaydrawError && error.code === code;
 }
 
+/** For `catch`, where the work can wait or be done without: an outage gives `value`, and all else is thrown on. */
+export function ifUnavailable<T>(value: T): (error: unknown) => T {
+  return (error) => {
+    if (hasCode(error, "store_unavailable")) return value;
+    throw error;
+  };
+}
+
 /** An error that lists every problem, one to a line, each with its place. */
 export function invalid(code: ErrorCode, problems: Problem[]): PaydrawError {
   const lines = problems.map(({ file, row, field, message }) => {

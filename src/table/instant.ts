@@ -62,7 +62,7 @@ function offsetMs(offset: string): number {
   return (offset.startsWith("+") ? 1000 : -1000) * (hours * 3600 + minutes * 60 + seconds);
 }
 
-function offsetAt(epochMs: number, timezone: string): number {
+export function offsetAt(epochMs: number, timezone: string): number {
   const format = zoneFormat(timezone) ?? refuse(`${quote(timezone)} is not a time zone`);
   return offsetMs(format.format(epochMs).split("GMT")[1]!);
 }

@@ -1,0 +1,132 @@
+import { type Accounts, Slot } from "../caps/accounts.js";
+import { ChannelCaps } from "../caps/channel-caps.js";
+import { Alarm, type Clock } from "../clock.js";
+import { monthSpan } from "../eligibility/calendar.js";
+import { Rulebook } from "../eligibility/rulebook.js";
+import type { Edition } from "../fleet/edition.js";
+import type { ActiveChecks } from "../health/active-checks.js";
+import type { Health } from "../health/health.js";
+import type { Learning } from "../strategy/strategy.js";
+import type { Table } from "../table/types.js";
+import { BareDraw } from "./bare-draw.js";
+import { Plan, type Setup } from "./plan.js";
+
+interface Needs {
+  clock: Clock;
+  accounts: Accounts;
+  health: Health;
+  checks: ActiveChecks;
+  learning: Learning;
+  /** In place of the edition's own. */
+  secret: string | undefined;
+  /** The bare draw is out of date. */
+  changed(): void;
+}
+
+/** Holds the present plan, and makes another when the table, health, a cap or the time calls for it. */
+export class Planner {
+  readonly #needs: Needs;
+  readonly #expiry: Alarm;
+  #setup!: Setup;
+  #plan: Plan | undefined;
+  #bare: BareDraw | undefined;
+  /** The indexes of channels with no room left when last looked at. */
+  readonly #full = new Set<number>();
+
+  constructor(needs: Needs, edition: Edition) {
+    this.#needs = needs;
+    // `pick` cannot afford to read the clock, so a timer ends each plan.
+    this.#expiry = new Alarm(needs.clock, () => this.replan());
+    this.#compile(edition);
+  }
+
+  get setup(): Setup {
+    return this.#setup;
+  }
+
+  adopt(edition: Edition): void {
+    this.#compile(edition);
+    this.replan();
+  }
+
+  plan(now: number = this.#needs.clock.now()): Plan {
+    const held = this.#plan;
+    if (held !== undefined && now < held.until && now >= held.from) return held;
+    if (held !== undefined) this.reweigh();
+    const plan = this.#planFor(this.#setup, now);
+    this.#plan = plan;
+    this.#needs.accounts.turnTo(plan.day);
+    this.#expiry.ringBy(plan.until);
+    return plan;
+  }
+
+  bare(): BareDraw {
+    const plan = this.plan();
+    this.#bare ??= new BareDraw(plan);
+    return this.#bare;
+  }
+
+  /** The bare draw that another table would have now. */
+  bareFor(table: Table): BareDraw {
+    this.plan();
+    const bare = new BareDraw(this.#planFor(this.#setupFor(table, 0, ""), this.#needs.clock.now()));
+    // Learning follows one table at a time.
+    this.#setup = { ...this.#setup, strategy: this.#strategyFor(this.#setup.rulebook.table) };
+    this.replan();
+    return bare;
+  }
+
+  replan(): void {
+    this.#plan = undefined;
+    this.reweigh();
+  }
+
+  reweigh(): void {
+    this.#bare = undefined;
+    this.#needs.changed();
+  }
+
+  /** A channel's counters have moved. True if that has just filled it. */
+  recount(index: number): boolean {
+    const isFull = this.#setup.caps[index]?.full() !== undefined;
+    if (isFull === this.#full.has(index)) return false;
+    if (isFull) this.#full.add(index);
+    else this.#full.delete(index);
+    this.reweigh();
+    return isFull;
+  }
+
+  stop(): void {
+    this.#expiry.stop();
+  }
+
+  #compile({ head, table }: Edition): void {
+    this.#setup = this.#setupFor(table, head.version, this.#needs.secret ?? head.secret);
+    this.#full.clear();
+  }
+
+  #setupFor(table: Table, version: number, secret: string): Setup {
+    const caps = table.channels.map((channel) =>
+      channel.caps?.length ? new ChannelCaps(channel, this.#needs.accounts) : undefined,
+    );
+    return { version, secret, rulebook: new Rulebook(table), caps, strategy: this.#strategyFor(table) };
+  }
+
+  #strategyFor(table: Table): Setup["strategy"] {
+    let month = { day: Number.NaN, start: 0, end: 0 };
+    return this.#needs.learning.strategyFor({
+      table,
+      month: () => {
+        const { day } = this.plan();
+        if (day !== month.day) month = { day, ...monthSpan(day, table.timezone) };
+        return month;
+      },
+      volume: (channel, currency) => this.#needs.accounts.of(channel, currency)[Slot.volume]!.value,
+    });
+  }
+
+  #planFor(setup: Setup, now: number): Plan {
+    const { health, checks } = this.#needs;
+    return new Plan(setup, health, ({ channel }) => checks.covers(channel), now);
+  }
+}

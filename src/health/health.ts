@@ -1,0 +1,161 @@
+import type { Clock } from "../clock.js";
+import { ifUnavailable } from "../errors.js";
+import type { Counters, SeenAdd, SeenCounter } from "../fleet/counters.js";
+import type { Outcome } from "../payment/types.js";
+import type { PoolStore } from "../store/store.js";
+import type { Board } from "./board.js";
+import { isDown, LONGEST_PROBE_MS, probeWaitMs, type Standing } from "./standing.js";
+
+export const HEALTH_BOOK = "health";
+
+/** The usual rate is judged on the last 500 to 1,000 passes and the faults among them. */
+const PASSES_FORGOTTEN = 500;
+
+/** What an answer says of its channel. */
+export type Signal = "fault" | "pass";
+
+/** Fleet-wide counts of a channel's answers. They are added in the same step as the report that brings one. */
+interface Vitals {
+  /** Faults since the last pass. */
+  run: SeenCounter;
+  /** With the present run. */
+  faults: SeenCounter;
+  passes: SeenCounter;
+  adds: Record<Signal, SeenAdd[]>;
+}
+
+export function signalOf(outcome: Outcome): Signal | undefined {
+  if (outcome === "failed" || outcome === "unknown") return "fault";
+  return outcome === "voided" ? undefined : "pass";
+}
+
+/** Ejects a channel, probes it and restores it, for the whole fleet. */
+export class Health {
+  readonly board: Board;
+  readonly #store: PoolStore;
+  readonly #clock: Clock;
+  readonly #counters: Counters;
+  readonly #vitals = new Map<string, Vitals>();
+  /** Channels that this router is moving now: a burst of faults makes one attempt, not one each. */
+  readonly #moving = new Map<string, Promise<boolean>>();
+
+  constructor(board: Board, store: PoolStore, clock: Clock, counters: Counters) {
+    this.board = board;
+    this.#store = store;
+    this.#clock = clock;
+    this.#counters = counters;
+  }
+
+  isEjected(channel: string): boolean {
+    return this.board.seen.get(channel)?.standing.state === "ejected";
+  }
+
+  /** Whether an attempt made at this time can speak of the channel as it is now. */
+  isCurrent(channel: string, startedAt: number): boolean {
+    const seen = this.board.seen.get(channel);
+    return seen === undefined || (seen.standing.state === "recovering" && startedAt >= seen.since);
+  }
+
+  /** To be written with the report; then call `judge`. The array is shared. */
+  addsFor(channel: string, signal: Signal): readonly SeenAdd[] {
+    return this.#vitalsOf(channel).adds[signal];
+  }
+
+  /** Acts on a signal that the store has just counted. Mostly there is nothing to wait for. */
+  judge(channel: string, signal: Signal): Promise<unknown> | undefined {
+    const { run, faults, passes } = this.#vitalsOf(channel);
+    if (signal === "fault") {
+      const down = isDown(run.value, Math.max(0, faults.value - run.value), passes.value);
+      return down ? this.eject(channel, `${run.value} faults in a row`, false) : undefined;
+    }
+    // One report in the fleet sees each round number.
+    if (passes.value <= PASSES_FORGOTTEN || passes.value % PASSES_FORGOTTEN !== 0) return undefined;
+    const adds = [
+      { counter: passes, amount: -PASSES_FORGOTTEN },
+      { counter: faults, amount: -Math.round((faults.value * PASSES_FORGOTTEN) / passes.value) },
+    ];
+    return this.#store.change({ adds }).catch(ifUnavailable(undefined));
+  }
+
+  eject(channel: string, reason: string, byCheck: boolean): Promise<boolean> {
+    return this.#move(channel, (standing) =>
+      standing?.state === "ejected" && (standing.byCheck || !byCheck)
+        ? undefined
+        : { state: "ejected", at: this.#clock.now(), reason, probes: 0, byCheck },
+    );
+  }
+
+  /** The run that ejected the channel is an outage, and not part of its usual rate. */
+  restore(channel: string): Promise<boolean> {
+    const { run, faults } = this.#vitalsOf(channel);
+    const adds = [
+      { counter: faults, amount: -run.value },
+      { counter: run, amount: -Number.MAX_SAFE_INTEGER },
+    ];
+    const next = (standing: Standing | undefined): Standing | undefined =>
+      standing?.state === "ejected" ? { state: "recovering", at: this.#clock.now() } : undefined;
+    return this.#move(channel, next, adds);
+  }
+
+  /** A passing check does not outweigh failing payments, until there are no payments to probe with. */
+  async checkPassed(channel: string): Promise<void> {
+    const seen = this.board.seen.get(channel);
+    if (seen?.standing.state !== "ejected") return;
+    const unprobed = this.#clock.now() >= this.probeAt(channel) + LONGEST_PROBE_MS;
+    if (seen.standing.byCheck || unprobed) await this.restore(channel);
+  }
+
+  /** When an ejected channel may next be probed. */
+  probeAt(channel: string): number {
+    const seen = this.board.seen.get(channel);
+    return seen?.standing.state === "ejected" ? seen.since + probeWaitMs(seen.standing) : Number.POSITIVE_INFINITY;
+  }
+
+  /** True for the one caller in the fleet that gets to make the probe now due. */
+  async claimProbe(channel: string): Promise<boolean> {
+    if (this.#moving.has(channel)) return false;
+    return this.#move(channel, (standing) => {
+      const at = this.#clock.now();
+      const isDue = standing?.state === "ejected" && at >= this.probeAt(channel);
+      return isDue ? { ...standing, at, probes: standing.probes + 1 } : undefined;
+    });
+  }
+
+  async #move(
+    channel: string,
+    next: (standing: Standing | undefined) => Standing | undefined,
+    adds?: SeenAdd[],
+  ): Promise<boolean> {
+    while (this.#moving.has(channel)) await this.#moving.get(channel);
+    const moving = this.board.move(channel, next, adds).catch(ifUnavailable(false));
+    this.#moving.set(channel, moving);
+    try {
+      return await moving;
+    } finally {
+      this.#moving.delete(channel);
+    }
+  }
+
+  #vitalsOf(channel: string): Vitals {
+    let vitals = this.#vitals.get(channel);
+    if (!vitals) {
+      const counter = (name: string): SeenCounter => this.#counters.get(HEALTH_BOOK, `${name}:${channel}`);
+      const [run, faults, passes] = [counter("run"), counter("faults"), counter("passes")];
+      const adds = {
+        // Adding 0 reads the counter.
+        fault: [
+          { counter: run, amount: 1 },
+          { counter: faults, amount: 1 },
+          { counter: passes, amount: 0 },
+        ],
+        pass: [
+          { counter: run, amount: -Number.MAX_SAFE_INTEGER },
+          { counter: passes, amount: 1 },
+        ],
+      };
+      vitals = { run, faults, passes, adds };
+      this.#vitals.set(channel, vitals);
+    }
+    return vitals;
+  }
+}
