@@ -64,6 +64,11 @@ export function ifUnavailable<T>(value: T): (error: unknown) => T {
   };
 }
 
+/** What a schema found, as problems. */
+export function problemsOf({ issues }: { issues: { path: PropertyKey[]; message: string }[] }): Problem[] {
+  return issues.map(({ path, message }) => ({ field: path.join(".") || undefined, message }));
+}
+
 /** An error that lists every problem, one to a line, each with its place. */
 export function invalid(code: ErrorCode, problems: Problem[]): PaydrawError {
   const lines = problems.map(({ file, row, field, message }) => {

@@ -24,6 +24,8 @@ export const limits = {
   paymentTextLength: 256,
   paymentAttributes: 64,
   attemptsPerPayment: 100,
+  paymentsPerPage: 1_000,
+  poolNameLength: 128,
 
   bodyBytes: 2 ** 20,
   requestMs: 30_000,

@@ -56,7 +56,8 @@ export class ChannelCaps {
     const counters = this.#accounts.of(this.#id, currency);
     for (const limit of this.#limits) {
       const need = limit.currency === undefined ? 1 : (amount ?? limit.least);
-      if (applies(limit, currency) && counters[limit.slot]!.value + need > limit.limit) return this.#status(limit);
+      const { value, unsent } = counters[limit.slot]!;
+      if (applies(limit, currency) && value + unsent + need > limit.limit) return this.#status(limit);
     }
     return undefined;
   }
@@ -81,7 +82,8 @@ export class ChannelCaps {
   }
 
   #status({ per, currency, limit, slot }: Limit, day?: number): CapStatus {
-    const used = this.#accounts.of(this.#id, currency, day)[slot]!.value;
+    const { value, unsent } = this.#accounts.of(this.#id, currency, day)[slot]!;
+    const used = value + unsent;
     return currency === undefined ? { per, limit, used } : { per, currency, limit, used };
   }
 }

@@ -6,6 +6,7 @@ import { Rulebook } from "../eligibility/rulebook.js";
 import type { Edition } from "../fleet/edition.js";
 import type { ActiveChecks } from "../health/active-checks.js";
 import type { Health } from "../health/health.js";
+import type { CapStatus } from "../router/types.js";
 import type { Learning } from "../strategy/strategy.js";
 import type { Table } from "../table/types.js";
 import { BareDraw } from "./bare-draw.js";
@@ -30,8 +31,8 @@ export class Planner {
   #setup!: Setup;
   #plan: Plan | undefined;
   #bare: BareDraw | undefined;
-  /** The indexes of channels with no room left when last looked at. */
-  readonly #full = new Set<number>();
+  /** Channels that had no room left when last looked at. */
+  readonly #full = new Set<string>();
 
   constructor(needs: Needs, edition: Edition) {
     this.#needs = needs;
@@ -62,7 +63,10 @@ export class Planner {
 
   bare(): BareDraw {
     const plan = this.plan();
-    this.#bare ??= new BareDraw(plan);
+    if (!this.#bare) {
+      this.recountAll();
+      this.#bare = new BareDraw(plan);
+    }
     return this.#bare;
   }
 
@@ -86,14 +90,23 @@ export class Planner {
     this.#needs.changed();
   }
 
-  /** A channel's counters have moved. True if that has just filled it. */
-  recount(index: number): boolean {
-    const isFull = this.#setup.caps[index]?.full() !== undefined;
-    if (isFull === this.#full.has(index)) return false;
-    if (isFull) this.#full.add(index);
-    else this.#full.delete(index);
-    this.reweigh();
-    return isFull;
+  capsOf(channel: string): ChannelCaps | undefined {
+    const entry = this.#setup.rulebook.byId.get(channel);
+    return entry && this.#setup.caps[entry.index];
+  }
+
+  /** A channel's counters have moved. Gives the cap, if any, that leaves it no room. */
+  recount(channel: string): CapStatus | undefined {
+    const full = this.capsOf(channel)?.full();
+    if ((full !== undefined) !== this.#full.has(channel)) {
+      if (!this.#full.delete(channel)) this.#full.add(channel);
+      this.reweigh();
+    }
+    return full;
+  }
+
+  recountAll(): void {
+    for (const { id, index } of this.#setup.rulebook.entries) if (this.#setup.caps[index]) this.recount(id);
   }
 
   stop(): void {
@@ -102,7 +115,6 @@ export class Planner {
 
   #compile({ head, table }: Edition): void {
     this.#setup = this.#setupFor(table, head.version, this.#needs.secret ?? head.secret);
-    this.#full.clear();
   }
 
   #setupFor(table: Table, version: number, secret: string): Setup {

@@ -3,6 +3,8 @@ import type { Add, Counter, PoolStore } from "../store/store.js";
 /** A counter of the store, with its value as this router last saw it. */
 export interface SeenCounter extends Counter {
   value: number;
+  /** What this router's backlog will add to it. */
+  unsent: number;
   /** The reading that was under way, or came next, when a write last set `value`. */
   writtenIn: number;
 }
@@ -25,7 +27,7 @@ export class Counters {
     const counters = this.book(book);
     let counter = counters.get(name);
     if (!counter) {
-      counter = { book, name, value: 0, writtenIn: -1 };
+      counter = { book, name, value: 0, unsent: 0, writtenIn: -1 };
       counters.set(name, counter);
     }
     return counter;

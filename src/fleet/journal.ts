@@ -13,6 +13,7 @@ const ONCE_KEEP_MS = 35 * 86_400_000;
 
 /** Tells this router's listeners what happens, and keeps the fleet's log of it. */
 export class Journal {
+  readonly counts: Record<keyof FleetEvents, number> = { ejected: 0, recovered: 0, capped: 0, capExceeded: 0, doublePayment: 0, storeReset: 0 };
   readonly #emitter: EventEmitter;
   readonly #store: PoolStore;
   readonly #clock: Clock;
@@ -25,6 +26,7 @@ export class Journal {
 
   /** A listener that throws must not undo or hide a payment that is already recorded. */
   emit<Type extends keyof RouterEvents>(type: Type, ...event: RouterEvents[Type]): void {
+    if (type in this.counts) this.counts[type as keyof FleetEvents]++;
     try {
       this.#emitter.emit(type, ...event);
     } catch (error) {

@@ -1,3 +1,4 @@
+import { hasCode } from "../errors.js";
 import type { Journal } from "./journal.js";
 
 /** Enough for the others to reconnect and write down what they routed in the outage. */
@@ -9,21 +10,35 @@ const SETTLE_MS = 350;
  */
 export class Link {
   state: "up" | "down" | "settling" = "up";
+  /** The lifetime of the store's data that this router is in step with; empty until it has met the store. */
+  epoch = "";
   readonly #journal: Journal;
+  readonly #lost: () => void;
   #answeredAt = 0;
 
-  constructor(journal: Journal) {
+  constructor(journal: Journal, lost: () => void) {
     this.#journal = journal;
+    this.#lost = lost;
+  }
+
+  get hasJoined(): boolean {
+    return this.epoch !== "";
   }
 
   get degraded(): boolean {
     return this.state !== "up";
   }
 
-  lost(error: Error): void {
+  /** Takes note of an error from the store, and gives it back to be thrown. */
+  failed(error: unknown): unknown {
+    if (!hasCode(error, "store_unavailable")) return error;
     const wasUp = this.state === "up";
     this.state = "down";
-    if (wasUp) this.#journal.emit("degraded", { degraded: true, reason: error.message });
+    if (wasUp) {
+      this.#journal.emit("degraded", { degraded: true, reason: error.message });
+      this.#lost();
+    }
+    return error;
   }
 
   /** Real time, not the router's clock: this waits for other processes. */

@@ -15,7 +15,7 @@ const PASSES_FORGOTTEN = 500;
 export type Signal = "fault" | "pass";
 
 /** Fleet-wide counts of a channel's answers. They are added in the same step as the report that brings one. */
-interface Vitals {
+export interface Vitals {
   /** Faults since the last pass. */
   run: SeenCounter;
   /** With the present run. */
@@ -58,21 +58,23 @@ export class Health {
 
   /** To be written with the report; then call `judge`. The array is shared. */
   addsFor(channel: string, signal: Signal): readonly SeenAdd[] {
-    return this.#vitalsOf(channel).adds[signal];
+    return this.vitalsOf(channel).adds[signal];
   }
 
-  /** Acts on a signal that the store has just counted. Mostly there is nothing to wait for. */
-  judge(channel: string, signal: Signal): Promise<unknown> | undefined {
-    const { run, faults, passes } = this.#vitalsOf(channel);
-    if (signal === "fault") {
-      const down = isDown(run.value, Math.max(0, faults.value - run.value), passes.value);
-      return down ? this.eject(channel, `${run.value} faults in a row`, false) : undefined;
+  /** Acts on answers that the store has just counted, `newPasses` of them passes. Mostly there is nothing to wait for. */
+  judge(channel: string, newPasses: number): Promise<unknown> | undefined {
+    const { run, faults, passes } = this.vitalsOf(channel);
+    const usualFaults = Math.max(0, faults.value - run.value);
+    if (run.value > 0 && isDown(run.value, usualFaults, passes.value)) {
+      return this.eject(channel, `${run.value} faults in a row`, false);
     }
-    // One report in the fleet sees each round number.
-    if (passes.value <= PASSES_FORGOTTEN || passes.value % PASSES_FORGOTTEN !== 0) return undefined;
+    // One write in the fleet passes each round number, and its router does the forgetting.
+    const rounds = (count: number): number => Math.max(1, Math.floor(count / PASSES_FORGOTTEN));
+    const forgotten = PASSES_FORGOTTEN * (rounds(passes.value) - rounds(passes.value - newPasses));
+    if (forgotten === 0) return undefined;
     const adds = [
-      { counter: passes, amount: -PASSES_FORGOTTEN },
-      { counter: faults, amount: -Math.round((faults.value * PASSES_FORGOTTEN) / passes.value) },
+      { counter: passes, amount: -forgotten },
+      { counter: faults, amount: -Math.round((usualFaults * forgotten) / passes.value) },
     ];
     return this.#store.change({ adds }).catch(ifUnavailable(undefined));
   }
@@ -87,7 +89,7 @@ export class Health {
 
   /** The run that ejected the channel is an outage, and not part of its usual rate. */
   restore(channel: string): Promise<boolean> {
-    const { run, faults } = this.#vitalsOf(channel);
+    const { run, faults } = this.vitalsOf(channel);
     const adds = [
       { counter: faults, amount: -run.value },
       { counter: run, amount: -Number.MAX_SAFE_INTEGER },
@@ -103,6 +105,16 @@ export class Health {
     if (seen?.standing.state !== "ejected") return;
     const unprobed = this.#clock.now() >= this.probeAt(channel) + LONGEST_PROBE_MS;
     if (seen.standing.byCheck || unprobed) await this.restore(channel);
+  }
+
+  /**
+   * An observation does not say when its payment was sent. One that comes before the first probe is due
+   * is taken for a straggler from before the ejection, and any later one for a probe's answer.
+   */
+  async observedWhileOut(channel: string, passed: boolean): Promise<void> {
+    const standing = this.board.seen.get(channel)?.standing;
+    if (standing?.state !== "ejected" || (standing.probes === 0 && this.#clock.now() < this.probeAt(channel))) return;
+    await (passed ? this.restore(channel) : this.claimProbe(channel));
   }
 
   /** When an ejected channel may next be probed. */
@@ -121,6 +133,13 @@ export class Health {
     });
   }
 
+  /** As `claimProbe`, for a caller that cannot wait: it only rules out a second probe by this router. */
+  takeProbe(channel: string): boolean {
+    if (this.#moving.has(channel)) return false;
+    void this.claimProbe(channel);
+    return true;
+  }
+
   async #move(
     channel: string,
     next: (standing: Standing | undefined) => Standing | undefined,
@@ -136,7 +155,7 @@ export class Health {
     }
   }
 
-  #vitalsOf(channel: string): Vitals {
+  vitalsOf(channel: string): Vitals {
     let vitals = this.#vitals.get(channel);
     if (!vitals) {
       const counter = (name: string): SeenCounter => this.#counters.get(HEALTH_BOOK, `${name}:${channel}`);

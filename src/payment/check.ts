@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type ErrorCode, invalid } from "../errors.js";
+import { type ErrorCode, invalid, problemsOf } from "../errors.js";
 import { limits } from "../limits.js";
 import { isCurrency } from "../table/money.js";
 import { LONE_SURROGATE, observationSchema, paymentSchema, reportSchema, traitsSchema } from "./schema.js";
@@ -30,10 +30,7 @@ export function checkObservation(input: Observation): Observation {
 function parse<T>(schema: z.ZodType<T>, input: unknown, code: ErrorCode): T {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  throw invalid(
-    code,
-    result.error.issues.map(({ path, message }) => ({ field: path.join(".") || undefined, message })),
-  );
+  throw invalid(code, problemsOf(result.error));
 }
 
 function withTimestamp(input: PaymentTraits): PaymentTraits {

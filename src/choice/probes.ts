@@ -1,0 +1,25 @@
+import type { Entry } from "../eligibility/rulebook.js";
+import type { PaymentTraits } from "../payment/types.js";
+import { Contest, Preference } from "./contest.js";
+import type { Plan } from "./plan.js";
+
+/** In a shop with little traffic a probe is always due, and would otherwise take every payment. */
+const PAYMENTS_PER_PROBE = 10;
+
+/** Finds the payments that are to try an ejected channel. */
+export class Probes {
+  #sinceLast = 0;
+
+  /** The channel that this payment should probe, if the fleet lets it. Call once for each new payment. */
+  find(plan: Plan, payment: PaymentTraits | undefined): Entry | undefined {
+    if (!plan.anyEjected || ++this.#sinceLast < PAYMENTS_PER_PROBE) return undefined;
+    // Only a payment that could have gone there anyway: rules, tiers and caps all still hold.
+    const found = plan.probes.find(({ index: probe }) => {
+      const prefer = (index: number): number => (index === probe ? Preference.normal : Preference.lastInTier);
+      const { count, indexes } = new Contest(plan, payment, { probe, prefer }).gather();
+      return count === 1 && indexes[0] === probe;
+    });
+    if (found) this.#sinceLast = 0;
+    return found;
+  }
+}

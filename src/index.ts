@@ -1,0 +1,13 @@
+export { classify } from "./classify/classify.js";
+export type { Clock } from "./clock.js";
+export { type ErrorCode, PaydrawError, type Problem } from "./errors.js";
+export { loadTable } from "./files/load-table.js";
+export type * from "./payment/types.js";
+export { createRouter } from "./router/create-router.js";
+export type * from "./router/types.js";
+export { memoryStore } from "./store/memory.js";
+export type { Store } from "./store/store.js";
+export type { Factor, RebateStatus } from "./strategy/strategy.js";
+export type { TableChange } from "./table/changes.js";
+export type { ChannelPatch, TableInput } from "./table/schema.js";
+export type * from "./table/types.js";

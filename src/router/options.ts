@@ -1,0 +1,44 @@
+import * as z from "zod";
+import { systemClock } from "../clock.js";
+import { DAY_MS } from "../eligibility/calendar.js";
+import { invalid, problemsOf } from "../errors.js";
+import { limits } from "../limits.js";
+import { memoryStore } from "../store/memory.js";
+import { parseTable } from "../table/schema.js";
+import type { Table } from "../table/types.js";
+import type { Retention } from "../tracking/ledger.js";
+import type { RouterOptions } from "./types.js";
+
+export interface Settings extends Required<Pick<RouterOptions, "store" | "pool" | "clock" | "maxChannels">>, Pick<RouterOptions, "snapshotFile" | "secret" | "healthCheck"> {
+  table: Table | undefined;
+  retention: Retention;
+}
+
+const optionsSchema = z.strictObject({
+  table: z.unknown().optional(),
+  store: z.looseObject({ open: z.function() }, "must be a store, such as redisStore(url)").optional(),
+  pool: z.string().min(1).max(limits.poolNameLength).optional(),
+  clock: z.looseObject({ now: z.function(), after: z.function() }).optional(),
+  snapshotFile: z.string().min(1).optional(),
+  secret: z.string().min(1).optional(),
+  healthCheck: z.union([z.literal(false), z.function()], "must be a function, or false").optional(),
+  maxChannels: z.int().min(1).max(limits.attemptsPerPayment).optional(),
+  retention: z.strictObject({ settledMs: z.int().min(1), openMs: z.int().min(1) }).partial().optional(),
+});
+
+export function settingsOf(options: RouterOptions): Settings {
+  const { error } = optionsSchema.safeParse(options);
+  if (error) throw invalid("invalid_input", problemsOf(error));
+  const { store = memoryStore(), pool = "default", clock = systemClock, maxChannels = 3 } = options;
+  const { settledMs = 4 * DAY_MS, openMs = 16 * DAY_MS } = options.retention ?? {};
+  return {
+    ...options,
+    table: options.table === undefined ? undefined : parseTable(options.table),
+    secret: options.secret ?? (process.env.PAYDRAW_SECRET || undefined),
+    store,
+    pool,
+    clock,
+    maxChannels,
+    retention: { settledMs, openMs },
+  };
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from "node:crypto";
+import type { Accounts } from "../caps/accounts.js";
+import type { Planner } from "../choice/planner.js";
+import { hasCode } from "../errors.js";
+import type { Counters } from "../fleet/counters.js";
+import type { Journal } from "../fleet/journal.js";
+import type { Link } from "../fleet/link.js";
+import { HEAD, type SharedTable } from "../fleet/shared-table.js";
+import { type Board, HEALTH } from "../health/board.js";
+import { HEALTH_BOOK } from "../health/health.js";
+import { EPOCH, type PoolStore } from "../store/store.js";
+import type { Learning } from "../strategy/strategy.js";
+import type { Backlog } from "../tracking/backlog.js";
+import type { CatchUp } from "../tracking/catch-up.js";
+import type { Sweeper } from "../tracking/sweeper.js";
+
+interface Needs {
+  store: PoolStore;
+  link: Link;
+  journal: Journal;
+  table: SharedTable;
+  board: Board;
+  counters: Counters;
+  accounts: Accounts;
+  planner: Planner;
+  learning: Learning;
+  sweeper: Sweeper;
+  backlog: Backlog;
+  catchUp: CatchUp;
+}
+
+/** Brings this router and the store into step: on each poll, on a push, and after an outage. */
+export class Sync {
+  readonly #needs: Needs;
+  #running: Promise<void> | undefined;
+  #isAskedAgain = false;
+  #isStopped = false;
+  #lastComplaint: string | undefined;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  /** One at a time. A poll that comes meanwhile runs after, as it may be news of a change just missed. */
+  poll(): Promise<void> {
+    this.#isAskedAgain = true;
+    this.#running ??= this.#pollWhileAsked();
+    return this.#running;
+  }
+
+  async pushed(documents: string[]): Promise<void> {
+    const { table, board } = this.#needs;
+    try {
+      if (documents.includes(HEAD)) await table.refresh();
+      if (documents.includes(HEALTH)) await board.refresh();
+    } catch (error) {
+      this.failed(error);
+    }
+  }
+
+  /** For work that no caller waits for. Whatever went wrong, the router goes on with what it holds. */
+  failed(error: unknown): void {
+    if (this.#isStopped) return;
+    this.#needs.link.failed(error);
+    if (hasCode(error, "store_unavailable") || String(error) === this.#lastComplaint) return;
+    this.#lastComplaint = String(error);
+    this.#needs.journal.warn(`Could not keep in step with the store: ${(error as Error).message}`);
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    await this.#running;
+  }
+
+  async #pollWhileAsked(): Promise<void> {
+    do {
+      this.#isAskedAgain = false;
+      await this.#step().catch((error) => this.failed(error));
+    } while (this.#isAskedAgain && !this.#isStopped);
+    this.#running = undefined;
+  }
+
+  async #step(): Promise<void> {
+    const { store, link, table, board, counters, accounts, planner, learning, sweeper, backlog, catchUp } = this.#needs;
+    for (let staleOk = !link.degraded; !this.#isStopped; staleOk = false) {
+      const books = [...accounts.turnTo(planner.plan().day), HEALTH_BOOK];
+      counters.beginReading();
+      const reading = await store.read({ documents: [EPOCH, HEAD, HEALTH], books, staleOk });
+      const [epoch, head, health] = reading.documents;
+      if (epoch !== link.epoch) {
+        // A replica may only be behind, so the primary is asked before anything is put back.
+        if (!staleOk) await this.#join(epoch);
+        continue;
+      }
+      counters.read(books, reading.books);
+      if (head !== table.headText) await table.refresh();
+      if (health !== board.text) await board.refresh();
+      planner.recountAll();
+      if (reading.nextDueAt !== undefined) sweeper.expect(reading.nextDueAt);
+      link.answered();
+      // Not awaited: a long backlog must not hold up the polls that end the outage.
+      if (backlog.size > 0) catchUp.run().catch((error) => this.failed(error));
+      await learning.sync();
+      return;
+    }
+  }
+
+  /** The store's data is not what this router knew: it is new here, or has been lost. */
+  async #join(found: string | undefined): Promise<void> {
+    const { store, link, journal, table, board, counters, learning } = this.#needs;
+    const isReset = link.hasJoined;
+    await table.refresh();
+    await board.refresh();
+    if (isReset) {
+      await counters.restore(store);
+      await learning.restore();
+    }
+    // The epoch comes last, since it is what lets payments be written.
+    const epoch = found ?? randomUUID().slice(0, 8);
+    if (found === undefined && !(await store.change({ expect: { [EPOCH]: undefined }, set: { [EPOCH]: epoch } }))) return;
+    link.epoch = epoch;
+    if (!isReset) return;
+    const event = { version: table.held.head.version };
+    journal.emit("storeReset", event);
+    await journal.logOnce(epoch, "storeReset", event);
+  }
+}

@@ -1,0 +1,54 @@
+import { describeCap } from "../caps/channel-caps.js";
+import type { Planner } from "../choice/planner.js";
+import { dayName, monthName } from "../eligibility/calendar.js";
+import type { Journal } from "../fleet/journal.js";
+import type { Attempt } from "../payment/life.js";
+import type { PaymentTraits } from "../payment/types.js";
+import type { CapStatus } from "../router/types.js";
+
+/** A cap on amount is seldom filled to the cent. This near, one that turns a payment away counts as reached. */
+const NEARLY_FULL = 0.9;
+
+/** Raises `capped` once for a cap and period, and `capExceeded` for each success that passes one. */
+export class CapAlerts {
+  readonly #planner: Planner;
+  readonly #journal: Journal;
+  /** For each cap, the period and limit last announced. */
+  readonly #announced = new Map<string, string>();
+
+  constructor(planner: Planner, journal: Journal) {
+    this.#planner = planner;
+    this.#journal = journal;
+  }
+
+  /** A write has moved the channel's counters. Mostly there is nothing to wait for. */
+  counted(channel: string): Promise<void> | undefined {
+    const filled = this.#planner.recount(channel);
+    return filled && this.#announce(channel, filled);
+  }
+
+  async refused(channel: string, payment: PaymentTraits): Promise<void> {
+    await this.counted(channel);
+    const cap = this.#planner.capsOf(channel)?.blocking(payment);
+    if (cap && cap.used >= NEARLY_FULL * cap.limit) await this.#announce(channel, cap);
+  }
+
+  /** `attempt` is as it stood before it succeeded: what it had reserved cannot be what passes a cap. */
+  async paid(paymentId: string, index: number, { channel, held, terms, day }: Attempt): Promise<void> {
+    for (const cap of this.#planner.capsOf(channel)?.exceeded(~held, terms.currency, day) ?? []) {
+      const event = { channel, cap, paymentId };
+      this.#journal.emit("capExceeded", event);
+      await this.#journal.logOnce(`${describeCap(cap)}:${index}:${paymentId}`, "capExceeded", event);
+    }
+  }
+
+  async #announce(channel: string, cap: CapStatus): Promise<void> {
+    const { day } = this.#planner.plan();
+    const name = `${describeCap(cap)}:${channel}`;
+    const occasion = `${cap.per === "day" ? dayName(day) : monthName(day)}:${cap.limit}`;
+    if (this.#announced.get(name) === occasion) return;
+    this.#announced.set(name, occasion);
+    this.#journal.emit("capped", { channel, cap });
+    await this.#journal.logOnce(`${occasion}:${name}`, "capped", { channel, cap });
+  }
+}

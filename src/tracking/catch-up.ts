@@ -1,0 +1,102 @@
+import type { Clock } from "../clock.js";
+import { hasCode, PaydrawError } from "../errors.js";
+import type { Journal } from "../fleet/journal.js";
+import { type Attempts, isPaid, merge } from "../payment/life.js";
+import type { Backlog, Waiting } from "./backlog.js";
+import type { CapAlerts } from "./cap-alerts.js";
+import { type Ledger, type Stored, storedOf, UNSTORED } from "./ledger.js";
+import type { Reporting } from "./reporting.js";
+
+const AT_A_TIME = 256;
+
+/** A report's payment may be in the backlog of a router that has yet to reach the store. */
+const ORPHAN_WAIT_MS = 60_000;
+
+interface Needs {
+  clock: Clock;
+  backlog: Backlog;
+  ledger: Ledger;
+  reporting: Reporting;
+  capAlerts: CapAlerts;
+  journal: Journal;
+}
+
+/** Writes the backlog to a store that is back. Every step may be repeated, as it may be cut short. */
+export class CatchUp {
+  readonly #needs: Needs;
+  #running: Promise<void> | undefined;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  run(): Promise<void> {
+    this.#running ??= this.#writeAll().finally(() => {
+      this.#running = undefined;
+    });
+    return this.#running;
+  }
+
+  async #writeAll(): Promise<void> {
+    const queue = [...this.#needs.backlog.waiting].values();
+    const dropped: string[] = [];
+    const work = async (): Promise<void> => {
+      for (const [id, waiting] of queue) {
+        if (waiting.attempts) await this.#writeAttempts(id, waiting);
+        else await this.#writeReports(id, waiting, dropped);
+      }
+    };
+    const results = await Promise.allSettled(Array.from({ length: AT_A_TIME }, work));
+    if (dropped.length > 0) {
+      this.#needs.journal.warn(`Dropped ${dropped.length} of the reports made during an outage. The first: ${dropped[0]}`);
+    }
+    for (const result of results) if (result.status === "rejected") throw result.reason;
+  }
+
+  async #writeAttempts(id: string, waiting: Waiting): Promise<void> {
+    const { ledger, backlog, reporting, capAlerts } = this.#needs;
+    let stored = UNSTORED;
+    let mayReserve = true;
+    for (;;) {
+      const made = waiting.attempts!;
+      const own = mayReserve ? made : made.map((attempt) => ({ ...attempt, held: 0 }));
+      const before = isCutShort(stored, waiting) ? [] : stored.attempts;
+      const after: Attempts = merge(before, own);
+      const saved = after === stored.attempts ? undefined : await ledger.save(id, stored, after);
+      if (saved?.kind === "conflict") stored = storedOf(saved.current);
+      else if (saved?.kind === "refused") mayReserve = false;
+      else {
+        // More may have been reported while that was being written.
+        const isDone = waiting.attempts === made;
+        if (isDone) backlog.dropAttempts(id);
+        for (const [index, attempt] of after.entries()) {
+          const was = before[index];
+          if (isPaid(attempt) && !(was && isPaid(was))) await capAlerts.paid(id, index, was ?? attempt);
+          await capAlerts.counted(attempt.channel);
+        }
+        await reporting.alertIfPaidTwice(id, after);
+        if (isDone) return;
+      }
+    }
+  }
+
+  async #writeReports(id: string, waiting: Waiting, dropped: string[]): Promise<void> {
+    const { clock, backlog, reporting } = this.#needs;
+    while (waiting.reports.length > 0) {
+      try {
+        await reporting.record(waiting.reports[0]!, true);
+      } catch (error) {
+        if (!(error instanceof PaydrawError) || hasCode(error, "store_unavailable")) throw error;
+        waiting.orphanedAt ??= clock.now();
+        if (clock.now() - waiting.orphanedAt < ORPHAN_WAIT_MS) return;
+        dropped.push(error.message);
+      }
+      backlog.shiftReport(id);
+    }
+  }
+}
+
+/** The write that timed out landed after all, but its attempt was never handed to anyone. */
+function isCutShort({ text }: Stored, { unanswered }: Waiting): boolean {
+  return text !== undefined && text === unanswered;
+}

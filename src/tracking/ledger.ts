@@ -1,0 +1,106 @@
+import type { Accounts } from "../caps/accounts.js";
+import type { Planner } from "../choice/planner.js";
+import { PaydrawError } from "../errors.js";
+import type { Counters, SeenAdd } from "../fleet/counters.js";
+import type { Link } from "../fleet/link.js";
+import { type Attempt, type Attempts, isOpen } from "../payment/life.js";
+import { decodeRecord, encodeRecord } from "../payment/record.js";
+import type { PaymentWriteResult, PoolStore } from "../store/store.js";
+
+export interface Retention {
+  settledMs: number;
+  openMs: number;
+}
+
+/** A payment's record as it was read. */
+export interface Stored {
+  /** Undefined where there is none. */
+  text: string | undefined;
+  attempts: Attempts;
+}
+
+export const UNSTORED: Stored = { text: undefined, attempts: [] };
+
+export type Saved = Exclude<PaymentWriteResult, { kind: "reset" }>;
+
+interface Needs {
+  store: PoolStore;
+  link: Link;
+  planner: Planner;
+  accounts: Accounts;
+  counters: Counters;
+  retention: Retention;
+  /** An open payment will need attention at this time. */
+  due(at: number): void;
+}
+
+/** The one place where a payment's record is written, always in one step with its counters. */
+export class Ledger {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
+  }
+
+  async read(id: string): Promise<Stored> {
+    try {
+      return storedOf(await this.#needs.store.readPayment(id));
+    } catch (error) {
+      throw this.#needs.link.failed(error);
+    }
+  }
+
+  /** Writes `attempts` if the record is still as `stored`. */
+  async save(id: string, stored: Stored, attempts: Attempts, alsoAdd?: readonly SeenAdd[]): Promise<Saved> {
+    const { store, link, accounts, counters, retention } = this.#needs;
+    const own = accounts.adds(stored.attempts, attempts, this.#limitOf);
+    const adds = alsoAdd === undefined ? own : own.length === 0 ? alsoAdd : own.concat(alsoAdd);
+    const dueAt = dueAtOf(attempts, retention.openMs);
+    const value = attempts.length === 0 ? undefined : encodeRecord(attempts);
+    let result: PaymentWriteResult;
+    try {
+      const { epoch } = link;
+      result = await store.writePayment({ epoch, id, expected: stored.text, value, dueAt, keepMs: retention.settledMs, adds });
+    } catch (error) {
+      throw link.failed(error);
+    }
+    switch (result.kind) {
+      case "written":
+        counters.written(adds, result.before);
+        if (dueAt !== undefined) this.#needs.due(dueAt);
+        return result;
+      case "refused":
+        counters.seen(adds[result.add]!.counter, result.total);
+        return result;
+      case "conflict":
+        return result;
+      case "reset":
+        // Until the counters are put back, caps would be judged from 0.
+        throw link.failed(new PaydrawError("store_unavailable", "The store has lost its data."));
+    }
+  }
+
+  /** Deletes a record. What it still held is freed, and what it spent stays counted. */
+  forget(id: string, { text, attempts }: Stored): Promise<Saved> {
+    return this.save(id, { text, attempts: attempts.filter(isOpen) }, []);
+  }
+
+  readonly #limitOf = ({ channel, terms }: Attempt, slot: number): number | undefined =>
+    this.#needs.planner.capsOf(channel)?.limitOf(slot, terms.currency);
+}
+
+export function storedOf(text: string | undefined): Stored {
+  return text === undefined ? UNSTORED : { text, attempts: decodeRecord(text) };
+}
+
+/** When a reservation lapses, or else when the open record has been kept long enough. */
+function dueAtOf(attempts: Attempts, openMs: number): number | undefined {
+  let lapsesAt = Number.POSITIVE_INFINITY;
+  let openedAt: number | undefined;
+  for (const attempt of attempts) {
+    if (!isOpen(attempt)) continue;
+    openedAt = attempt.at;
+    if (attempt.held !== 0) lapsesAt = Math.min(lapsesAt, attempt.heldUntil);
+  }
+  return openedAt === undefined ? undefined : Math.ceil(Math.min(lapsesAt, openedAt + openMs));
+}
