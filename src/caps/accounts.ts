@@ -58,7 +58,10 @@ export class Accounts {
     const volumes = new Map<string, Record<string, number>>();
     for (const { name, value } of this.#counters.book(this.#books[1]).values()) {
       if (!name.startsWith(VOLUME) || value === 0) continue;
-      const [currency, channel] = [name.slice(VOLUME.length, VOLUME.length + 3), name.slice(VOLUME.length + 4)];
+      const [currency, channel] = [
+        name.slice(VOLUME.length, VOLUME.length + 3),
+        name.slice(VOLUME.length + 4),
+      ];
       volumes.set(channel, { ...volumes.get(channel), [currency]: value });
     }
     return volumes;
@@ -68,7 +71,11 @@ export class Accounts {
    * What writing `after` over `before` must add. Counters so follow from the records alone, and stay exact
    * however often a report comes. `limitOf` bounds new reservations; nothing bounds a success.
    */
-  adds(before: Attempts, after: Attempts, limitOf: (attempt: Attempt, slot: number) => number | undefined): SeenAdd[] {
+  adds(
+    before: Attempts,
+    after: Attempts,
+    limitOf: (attempt: Attempt, slot: number) => number | undefined,
+  ): SeenAdd[] {
     const adds: SeenAdd[] = [];
     for (let index = 0; index < Math.max(before.length, after.length); index++) {
       const was = before[index];

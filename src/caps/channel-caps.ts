@@ -21,7 +21,9 @@ export class ChannelCaps {
   constructor({ id, caps = [], accepts }: Channel, accounts: Accounts) {
     this.#id = id;
     this.#accounts = accounts;
-    const minimums = [accepts?.amount ?? []].flat().flatMap(({ min }) => (min === undefined ? [] : parseMoney(min)));
+    const minimums = [accepts?.amount ?? []]
+      .flat()
+      .flatMap(({ min }) => (min === undefined ? [] : parseMoney(min)));
     for (const { per, amount, count } of caps) {
       if (count !== undefined) this.#limits.push({ per, limit: count, slot: Slot[`${per}Count`], least: 1 });
       if (amount === undefined) continue;

@@ -64,7 +64,10 @@ export class Contest {
     const caps = this.#plan.setup.caps[index];
     if (caps === undefined) return true;
     if (this.#payment === undefined) return caps.full() === undefined;
-    return caps.takes(this.#payment) && (this.#conditions.askStore === true || caps.blocking(this.#payment) === undefined);
+    return (
+      caps.takes(this.#payment) &&
+      (this.#conditions.askStore === true || caps.blocking(this.#payment) === undefined)
+    );
   }
 
   /** The best-placed group, with its base weights: a sound tier, else the fallback, else an ejected tier. */
@@ -73,9 +76,14 @@ export class Contest {
     const { fallback } = this.#plan.setup.rulebook;
     const worst = this.#conditions.prefer ? Preference.lastResort : Preference.normal;
     candidates.count = 0;
-    for (let level: number = Preference.lastInTier; level <= Math.max(worst, Preference.lastInTier); level++) {
+    for (
+      let level: number = Preference.lastInTier;
+      level <= Math.max(worst, Preference.lastInTier);
+      level++
+    ) {
       for (const tier of tiers) if (this.#enter(tier, Footing.sound, level)) return candidates;
-      if (fallback && this.admits(fallback.index) && this.#preference(fallback.index) <= level) return this.#only(fallback);
+      if (fallback && this.admits(fallback.index) && this.#preference(fallback.index) <= level)
+        return this.#only(fallback);
       for (const tier of tiers) if (this.#enter(tier, Footing.ejected, level)) return candidates;
     }
     return candidates;
@@ -96,7 +104,8 @@ export class Contest {
     const { rulebook, caps } = this.#plan.setup;
     if (!this.admits(index)) {
       const payment = this.#payment;
-      if (!payment || this.#plan.footing[index] === Footing.heldOut) return this.#plan.conditionOf(index).reason;
+      if (!payment || this.#plan.footing[index] === Footing.heldOut)
+        return this.#plan.conditionOf(index).reason;
       if (this.#narrowed?.has(index) === false) return "not among the payment's channels";
       const field = rulebook.matchers.mismatch(index, payment);
       if (field !== undefined) return `does not accept this payment's ${field}`;
@@ -105,12 +114,17 @@ export class Contest {
     }
     if (index === rulebook.fallback?.index) return undefined;
     if (weight === 0) return "has weight 0";
-    return this.lineup.tiers.some(({ indexes }) => indexes.includes(index)) ? undefined : `not used by ${this.lineup.rule}`;
+    return this.lineup.tiers.some(({ indexes }) => indexes.includes(index))
+      ? undefined
+      : `not used by ${this.lineup.rule}`;
   }
 
   /** `otherwise` says why an eligible channel was not used. */
   noChannel(otherwise: (entry: Entry) => string = () => "not used"): PaydrawError {
-    const reasons = this.#plan.setup.rulebook.entries.map((entry) => [entry.id, this.whyOut(entry) ?? otherwise(entry)]);
+    const reasons = this.#plan.setup.rulebook.entries.map((entry) => [
+      entry.id,
+      this.whyOut(entry) ?? otherwise(entry),
+    ]);
     const shown = reasons.slice(0, 10).map(([id, reason]) => `${id}: ${reason}`);
     if (reasons.length > shown.length) shown.push(`and ${reasons.length - shown.length} more`);
     return new PaydrawError("no_channel", `No channel can be used (${shown.join("; ")}).`, {
@@ -130,7 +144,8 @@ export class Contest {
     let best = level;
     for (let place = 0; place < tier.indexes.length; place++) {
       const index = tier.indexes[place]!;
-      if (!this.admits(index) || (index === probe ? Footing.sound : this.#plan.footing[index]) !== footing) continue;
+      if (!this.admits(index) || (index === probe ? Footing.sound : this.#plan.footing[index]) !== footing)
+        continue;
       const preference = this.#preference(index);
       if (preference > best) continue;
       if (preference < best) count = 0;

@@ -21,12 +21,24 @@ export function explain(plan: Plan, payment: PaymentTraits | undefined): Explana
   }
   for (const entry of rulebook.entries) {
     if (placed.has(entry.index)) continue;
-    channels.push({ ...about(plan, entry), eligible: false, reason: contest.whyOut(entry), steps: [], weight: 0, share: 0 });
+    channels.push({
+      ...about(plan, entry),
+      eligible: false,
+      reason: contest.whyOut(entry),
+      steps: [],
+      weight: 0,
+      share: 0,
+    });
   }
   return { version, rule: contest.lineup.rule, channels };
 }
 
-function explainGroup(plan: Plan, contest: Contest, payment: PaymentTraits | undefined, isFirst: boolean): ChannelExplanation[] {
+function explainGroup(
+  plan: Plan,
+  contest: Contest,
+  payment: PaymentTraits | undefined,
+  isFirst: boolean,
+): ChannelExplanation[] {
   const { rulebook, strategy, secret } = plan.setup;
   const bases = contest.gather();
   const baseWeights = bases.weights.slice(0, bases.count);
@@ -35,12 +47,16 @@ function explainGroup(plan: Plan, contest: Contest, payment: PaymentTraits | und
   const total = weights.subarray(0, count).reduce((sum, weight) => sum + weight, 0);
 
   const { rule, tiers } = contest.lineup;
-  const source = contest.tier && rule ? `from ${rule}` : hasDerivedWeights(rulebook.table) ? "from the fee" : undefined;
+  const source =
+    contest.tier && rule ? `from ${rule}` : hasDerivedWeights(rulebook.table) ? "from the fee" : undefined;
   const key = payment?.stickyKey ?? payment?.id;
   const seed = key === undefined ? undefined : seedOf(secret, key);
   const rows = Array.from(indexes.subarray(0, count), (index, place) => {
     const weight = weights[place]!;
-    const steps: Factor[] = [{ name: "base", value: baseWeights[place]!, detail: source }, ...(factors[place] ?? [])];
+    const steps: Factor[] = [
+      { name: "base", value: baseWeights[place]!, detail: source },
+      ...(factors[place] ?? []),
+    ];
     if (contest.tier && plan.ramp[index]! < 1) steps.push({ name: "recovery", value: plan.ramp[index]! });
     const row: ChannelExplanation = {
       ...about(plan, rulebook.entries[index]!),
@@ -58,7 +74,8 @@ function explainGroup(plan: Plan, contest: Contest, payment: PaymentTraits | und
 }
 
 function lastResortReason(plan: Plan, contest: Contest, index: number): string | undefined {
-  if (plan.footing[index] === Footing.ejected) return `ejected (${plan.conditionOf(index).reason}), so only a last resort`;
+  if (plan.footing[index] === Footing.ejected)
+    return `ejected (${plan.conditionOf(index).reason}), so only a last resort`;
   return contest.tier ? undefined : "the fallback";
 }
 

@@ -50,7 +50,8 @@ export class Plan {
       const seen = health.board.seen.get(entry.id);
       if (seen?.standing.state === "ejected") {
         this.footing[entry.index] = Footing.ejected;
-        const probeAt = seen.standing.byCheck && isChecked(entry) ? Number.POSITIVE_INFINITY : health.probeAt(entry.id);
+        const probeAt =
+          seen.standing.byCheck && isChecked(entry) ? Number.POSITIVE_INFINITY : health.probeAt(entry.id);
         if (probeAt <= now) this.probes.push(entry);
         else until = Math.min(until, probeAt);
         return { state: "ejected", reason: seen.standing.reason };

@@ -40,7 +40,6 @@ export function storePlace({ redis, data }: StoreFlags, { create }: { create: bo
 }
 
 export async function storeAt(place: StorePlace): Promise<Store> {
-  // @ts-expect-error
   if ("redis" in place) return (await import("../redis/index.js")).redisStore(place.redis);
   // @ts-expect-error
   return (await import("../disk/index.js")).diskStore(place.folder);

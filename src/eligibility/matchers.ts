@@ -41,7 +41,9 @@ export class Matchers {
     this.#method = new ValueField(matchers.map((matcher) => matcher?.method));
     this.#currency = new ValueField(matchers.map((matcher) => matcher?.currency));
     this.#country = new ValueField(matchers.map((matcher) => matcher?.country));
-    this.#amount = new AmountField(matchers.map((matcher) => matcher?.amount && [matcher.amount].flat().map(toRange)));
+    this.#amount = new AmountField(
+      matchers.map((matcher) => matcher?.amount && [matcher.amount].flat().map(toRange)),
+    );
     const attributes = matchers.map((matcher) => new Map(Object.entries(matcher?.attributes ?? {})));
     this.#attributes = [...new Set(attributes.flatMap((named) => [...named.keys()]))].map((name) => ({
       name,
@@ -74,7 +76,10 @@ export class Matchers {
       ["currency", this.#currency.allowing(payment.currency)],
       ["country", this.#country.allowing(payment.country)],
       ["amount", this.#amount.allowing(payment)],
-      ...this.#attributes.map(({ name, field }): [string, Bits] => [name, field.allowing(attribute(payment, name))]),
+      ...this.#attributes.map(({ name, field }): [string, Bits] => [
+        name,
+        field.allowing(attribute(payment, name)),
+      ]),
     ];
     return fields.find(([, allowed]) => !hasBit(allowed, place))?.[0];
   }
@@ -82,7 +87,9 @@ export class Matchers {
   /** Only the attributes that some matcher names, so that nothing else of the caller's is stored. */
   namedAttributes(payment: PaymentTraits): PaymentTraits["attributes"] {
     if (payment.attributes === undefined) return undefined;
-    const named = Object.entries(payment.attributes).filter(([key]) => this.#attributes.some(({ name }) => name === key));
+    const named = Object.entries(payment.attributes).filter(([key]) =>
+      this.#attributes.some(({ name }) => name === key),
+    );
     return named.length > 0 ? Object.fromEntries(named) : undefined;
   }
 }
@@ -103,7 +110,9 @@ class ValueField {
   }
 
   allowing(value: string | undefined): Bits {
-    return value === undefined || this.#byValue.size === 0 ? this.#silent : (this.#byValue.get(value) ?? this.#silent);
+    return value === undefined || this.#byValue.size === 0
+      ? this.#silent
+      : (this.#byValue.get(value) ?? this.#silent);
   }
 }
 
@@ -129,7 +138,8 @@ class AmountField {
   }
 
   allowing({ amount, currency }: PaymentTraits): Bits {
-    const own = amount === undefined || this.#byCurrency.size === 0 ? undefined : this.#byCurrency.get(currency!);
+    const own =
+      amount === undefined || this.#byCurrency.size === 0 ? undefined : this.#byCurrency.get(currency!);
     return own ? own.bands[bandOf(own.starts, amount!)]! : this.#silent;
   }
 }

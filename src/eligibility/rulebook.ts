@@ -63,16 +63,25 @@ export class Rulebook {
       index,
       id: channel.id,
       channel,
-      choice: Object.freeze({ channel: channel.id, name: channel.name ?? channel.id, provider: channel.provider }),
+      choice: Object.freeze({
+        channel: channel.id,
+        name: channel.name ?? channel.id,
+        provider: channel.provider,
+      }),
       weight: weights[index]!,
       schedule: new Schedule(channel, table.timezone),
     }));
     this.byId = new Map(this.entries.map((entry) => [entry.id, entry]));
     this.fallback = table.fallback === undefined ? undefined : this.byId.get(table.fallback);
-    this.everyone = { rule: undefined, tiers: [new Tier(this.entries.map((entry) => [entry, entry.weight]))] };
+    this.everyone = {
+      rule: undefined,
+      tiers: [new Tier(this.entries.map((entry) => [entry, entry.weight]))],
+    };
     this.#lineups = (table.rules ?? []).map(({ name, use }, index) => ({
       rule: name ?? `rule ${index + 1}`,
-      tiers: use.map((tier) => new Tier(Object.entries(tier).map(([id, weight]) => [this.byId.get(id)!, weight]))),
+      tiers: use.map(
+        (tier) => new Tier(Object.entries(tier).map(([id, weight]) => [this.byId.get(id)!, weight])),
+      ),
     }));
   }
 

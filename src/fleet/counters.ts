@@ -76,7 +76,9 @@ export class Counters {
    * others have put back, so the highest sighting counts once, on top of whatever is new.
    */
   async restore(store: PoolStore): Promise<void> {
-    const seen = [...this.#books.values()].flatMap((book) => [...book.values()]).filter(({ value }) => value > 0);
+    const seen = [...this.#books.values()]
+      .flatMap((book) => [...book.values()])
+      .filter(({ value }) => value > 0);
     for (;;) {
       const [text] = (await store.read({ documents: [RESTORED] })).documents;
       const restored = new Map<string, number>(text === undefined ? [] : JSON.parse(text).counters);

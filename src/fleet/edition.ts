@@ -43,7 +43,10 @@ export function outranks(held: Head, stored: Head): boolean {
 
 export function checkHead(head: Head): Head {
   if (head?.format === FORMAT) return head;
-  throw new PaydrawError("invalid_input", `The table is stored in format ${head?.format}, which this paydraw cannot read.`);
+  throw new PaydrawError(
+    "invalid_input",
+    `The table is stored in format ${head?.format}, which this paydraw cannot read.`,
+  );
 }
 
 function newId(): string {

@@ -14,8 +14,16 @@ const FORMAT = 1;
 
 export type Deed = Pick<HistoryEntry, "action" | "changes"> & { by?: string };
 
-export function historyEntry(version: number, now: number, { action, changes, by = whoAmI() }: Deed): Change["append"] {
-  return { log: LOG, entry: JSON.stringify([FORMAT, version, now, by, action, changes]), keep: limits.historyVersions };
+export function historyEntry(
+  version: number,
+  now: number,
+  { action, changes, by = whoAmI() }: Deed,
+): Change["append"] {
+  return {
+    log: LOG,
+    entry: JSON.stringify([FORMAT, version, now, by, action, changes]),
+    keep: limits.historyVersions,
+  };
 }
 
 /** Newest first. */
@@ -32,7 +40,10 @@ export async function tableAt(store: PoolStore, live: Edition, version: number):
   const place = history.findIndex((entry) => entry.version === version);
   if (place < 0) {
     const kept = `${history.at(-1)?.version ?? live.head.version} to ${live.head.version}`;
-    throw new PaydrawError("unknown_version", `There is no version ${version}. The history runs from ${kept}.`);
+    throw new PaydrawError(
+      "unknown_version",
+      `There is no version ${version}. The history runs from ${kept}.`,
+    );
   }
   return history.slice(0, place).reduce((table, { changes }) => undoChanges(table, changes), live.table);
 }

@@ -13,7 +13,14 @@ const ONCE_KEEP_MS = 35 * 86_400_000;
 
 /** Tells this router's listeners what happens, and keeps the fleet's log of it. */
 export class Journal {
-  readonly counts: Record<keyof FleetEvents, number> = { ejected: 0, recovered: 0, capped: 0, capExceeded: 0, doublePayment: 0, storeReset: 0 };
+  readonly counts: Record<keyof FleetEvents, number> = {
+    ejected: 0,
+    recovered: 0,
+    capped: 0,
+    capExceeded: 0,
+    doublePayment: 0,
+    storeReset: 0,
+  };
   readonly #emitter: EventEmitter;
   readonly #store: PoolStore;
   readonly #clock: Clock;
@@ -46,7 +53,11 @@ export class Journal {
   }
 
   /** Logs the event unless some router has logged one under this key. False if one has. */
-  async logOnce<Type extends keyof FleetEvents>(key: string, type: Type, event: FleetEvents[Type]): Promise<boolean> {
+  async logOnce<Type extends keyof FleetEvents>(
+    key: string,
+    type: Type,
+    event: FleetEvents[Type],
+  ): Promise<boolean> {
     const name = `${type}:${key}`;
     const change = { expect: { [name]: undefined }, set: { [name]: "1" }, keepMs: ONCE_KEEP_MS };
     const logged = this.#store.change({ ...change, append: this.entry(type, event) });

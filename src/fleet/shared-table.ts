@@ -71,7 +71,8 @@ export class SharedTable {
         if (!changed && !held.head.seed) return { version, changes };
         const edition = editOf(held, table, version, this.#clock.now());
         const deed = changed ? { action, changes, by } : undefined;
-        if (await this.#publish(edition, headText, deed)) return { version, changes: structuredClone(changes) };
+        if (await this.#publish(edition, headText, deed))
+          return { version, changes: structuredClone(changes) };
       }
     };
     const result = this.#edits.then(turn);

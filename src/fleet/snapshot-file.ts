@@ -35,7 +35,8 @@ export class SnapshotFile {
     } catch (error) {
       // Not the error's message: a parser's may quote the secret.
       const { code } = error as NodeJS.ErrnoException;
-      if (code !== "ENOENT") this.#warn(`Ignoring the snapshot ${this.#path}: it cannot be read (${code ?? "damaged"}).`);
+      if (code !== "ENOENT")
+        this.#warn(`Ignoring the snapshot ${this.#path}: it cannot be read (${code ?? "damaged"}).`);
     }
     return undefined;
   }

@@ -65,7 +65,9 @@ export class ActiveChecks {
     for (const channel of checked) {
       const every = channel.healthCheck?.every;
       const everyMs = every === undefined ? DEFAULT_EVERY_MS : parseDuration(every);
-      const watch = this.#watches.get(channel.id) ?? { alarm: new Alarm(this.#clock, () => this.#tick(channel.id)) };
+      const watch = this.#watches.get(channel.id) ?? {
+        alarm: new Alarm(this.#clock, () => this.#tick(channel.id)),
+      };
       this.#watches.set(channel.id, Object.assign(watch, { channel, everyMs }));
       watch.alarm.ringBy(this.#clock.now() + everyMs);
     }
@@ -95,7 +97,11 @@ export class ActiveChecks {
     const passed = await this.#passes(watch);
     if (!this.#watches.has(id)) return;
     const turn: Turn = { ...last, number: last.number + 1, failures: passed ? 0 : last.failures + 1 };
-    const change = { expect: { [name]: text }, set: { [name]: JSON.stringify(turn) }, keepMs: 10 * watch.everyMs };
+    const change = {
+      expect: { [name]: text },
+      set: { [name]: JSON.stringify(turn) },
+      keepMs: 10 * watch.everyMs,
+    };
     if (!(await this.#store.change(change))) return;
     watch.lastSeen = turn.number;
     if (passed) await this.#health.checkPassed(id);
@@ -107,7 +113,9 @@ export class ActiveChecks {
     const check = this.#option || answersOk;
     const control = new AbortController();
     const abort = (): void => control.abort();
-    const aborted = new Promise<false>((resolve) => control.signal.addEventListener("abort", () => resolve(false)));
+    const aborted = new Promise<false>((resolve) =>
+      control.signal.addEventListener("abort", () => resolve(false)),
+    );
     const timer = setTimeout(abort, Math.min(everyMs, LONGEST_WAIT_MS));
     this.#running.add(abort);
     try {
@@ -125,7 +133,8 @@ export class ActiveChecks {
 const answersOk: Check = async ({ healthCheck }, signal) => {
   const url = new URL(healthCheck!.url);
   const login = decodeURIComponent(`${url.username}:${url.password}`);
-  const headers: Record<string, string> = login === ":" ? {} : { authorization: `Basic ${Buffer.from(login).toString("base64")}` };
+  const headers: Record<string, string> =
+    login === ":" ? {} : { authorization: `Basic ${Buffer.from(login).toString("base64")}` };
   url.username = url.password = "";
   const response = await fetch(url, { signal, headers, redirect: "manual" });
   await response.body?.cancel();

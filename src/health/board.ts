@@ -59,12 +59,27 @@ export class Board {
       const before = this.seen.get(channel)?.standing;
       const after = next(before);
       if (!after) return false;
-      const standings = new Map([...this.seen].map(([id, { standing }]) => [id, standing])).set(channel, after);
-      const document: BoardDocument = { format: FORMAT, revision: this.#revision + 1, standings: [...standings] };
+      const standings = new Map([...this.seen].map(([id, { standing }]) => [id, standing])).set(
+        channel,
+        after,
+      );
+      const document: BoardDocument = {
+        format: FORMAT,
+        revision: this.#revision + 1,
+        standings: [...standings],
+      };
       const text = JSON.stringify(document);
       const event = eventOf(channel, before, after);
       const append = event && this.#journal.entry(...event);
-      if (await this.#store.change({ expect: { [HEALTH]: this.text }, set: { [HEALTH]: text }, adds, append, announce: true })) {
+      if (
+        await this.#store.change({
+          expect: { [HEALTH]: this.text },
+          set: { [HEALTH]: text },
+          adds,
+          append,
+          announce: true,
+        })
+      ) {
         this.#adopt(text);
         return true;
       }

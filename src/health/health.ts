@@ -113,14 +113,17 @@ export class Health {
    */
   async observedWhileOut(channel: string, passed: boolean): Promise<void> {
     const standing = this.board.seen.get(channel)?.standing;
-    if (standing?.state !== "ejected" || (standing.probes === 0 && this.#clock.now() < this.probeAt(channel))) return;
+    if (standing?.state !== "ejected" || (standing.probes === 0 && this.#clock.now() < this.probeAt(channel)))
+      return;
     await (passed ? this.restore(channel) : this.claimProbe(channel));
   }
 
   /** When an ejected channel may next be probed. */
   probeAt(channel: string): number {
     const seen = this.board.seen.get(channel);
-    return seen?.standing.state === "ejected" ? seen.since + probeWaitMs(seen.standing) : Number.POSITIVE_INFINITY;
+    return seen?.standing.state === "ejected"
+      ? seen.since + probeWaitMs(seen.standing)
+      : Number.POSITIVE_INFINITY;
   }
 
   /** True for the one caller in the fleet that gets to make the probe now due. */

@@ -41,7 +41,9 @@ export class Observer {
     do {
       const batch = [...this.#unsent];
       this.#unsent.clear();
-      await Promise.all(batch.map(([channel, unsent]) => this.#send(channel, unsent).catch(ifUnavailable(undefined))));
+      await Promise.all(
+        batch.map(([channel, unsent]) => this.#send(channel, unsent).catch(ifUnavailable(undefined))),
+      );
     } while (this.#unsent.size > 0);
     this.#sending = undefined;
   }

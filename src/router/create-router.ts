@@ -30,7 +30,9 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
     });
     await parts!.start(outage);
     if (parts!.seedIgnored) {
-      warn(`The table given differs from version ${router.status().version} in the store, which stays live. To replace it, call apply().`);
+      warn(
+        `The table given differs from version ${router.status().version} in the store, which stays live. To replace it, call apply().`,
+      );
     }
     setImmediate(() => {
       const held = early!;
@@ -61,7 +63,11 @@ async function firstEdition(
   }
   // A snapshot of a mere seed is only an older copy of `table`.
   const edited = saved?.head.seed ? undefined : saved;
-  const edition = stored && !(edited && outranks(edited.head, stored.head)) ? stored : (edited ?? draft ?? saved);
+  const edition =
+    stored && !(edited && outranks(edited.head, stored.head)) ? stored : (edited ?? draft ?? saved);
   if (edition) return { edition };
-  throw new PaydrawError("invalid_table", `Pool ${JSON.stringify(pool)} has no table yet. Give one as \`table\`, or run \`paydraw apply\`.`);
+  throw new PaydrawError(
+    "invalid_table",
+    `Pool ${JSON.stringify(pool)} has no table yet. Give one as \`table\`, or run \`paydraw apply\`.`,
+  );
 }

@@ -65,7 +65,10 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
     return this.#closed ? refuseAsClosed() : this.#parts.reporting.report(report);
   }
 
-  execute<T>(payment: Payment, call: (decision: Decision) => CallResult<T> | Promise<CallResult<T>>): Promise<Execution<T>> {
+  execute<T>(
+    payment: Payment,
+    call: (decision: Decision) => CallResult<T> | Promise<CallResult<T>>,
+  ): Promise<Execution<T>> {
     return execute(this, this.#parts, payment, call);
   }
 
@@ -81,7 +84,10 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
       planner.reweigh();
     }
     outcomes.add(channel, outcome);
-    learning.answered({ channel, payment, outcome, previous: undefined, latencyMs, startedAt: undefined }, clock.now());
+    learning.answered(
+      { channel, payment, outcome, previous: undefined, latencyMs, startedAt: undefined },
+      clock.now(),
+    );
     const signal = signalOf(outcome);
     if (signal) observer.observe(channel, signal);
   }

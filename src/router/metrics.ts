@@ -4,7 +4,10 @@ import { perChannel, selectionSeries } from "../metrics/selection.js";
 import type { Parts } from "./parts.js";
 import { type CapStatus, channelStates, type Status } from "./types.js";
 
-export function routerSeries({ planner, picker, routing, outcomes, journal }: Parts, status: Status): Series[] {
+export function routerSeries(
+  { planner, picker, routing, outcomes, journal }: Parts,
+  status: Status,
+): Series[] {
   const { channels } = status;
   const counts = channels.map(({ id }) => picker.selections.total(id));
   const total = counts.reduce((sum, count) => sum + count, 0);
@@ -17,12 +20,20 @@ export function routerSeries({ planner, picker, routing, outcomes, journal }: Pa
   }));
   const perCap = (value: (cap: CapStatus) => number): Series["points"] =>
     channels.flatMap(({ id, caps }) =>
-      caps.map((cap): Series["points"][number] => [{ channel: id, per: cap.per, unit: cap.currency ?? "count" }, value(cap)]),
+      caps.map((cap): Series["points"][number] => [
+        { channel: id, per: cap.per, unit: cap.currency ?? "count" },
+        value(cap),
+      ]),
     );
   const factors = explain(planner.plan(), undefined).channels.flatMap(({ id, steps }) =>
     steps.map(({ name, value }): Series["points"][number] => [{ channel: id, factor: name }, value]),
   );
-  const gauge = (name: string, help: string, points: Series["points"]): Series => ({ name, help, type: "gauge", points });
+  const gauge = (name: string, help: string, points: Series["points"]): Series => ({
+    name,
+    help,
+    type: "gauge",
+    points,
+  });
 
   return [
     ...selectionSeries(selections, { pick: picker.timings, route: routing.timings }, status.degraded),
@@ -30,25 +41,47 @@ export function routerSeries({ planner, picker, routing, outcomes, journal }: Pa
       "payment_channel_state",
       "1 for the state that the channel is in.",
       channels.flatMap((channel) =>
-        channelStates.map((state): Series["points"][number] => [{ channel: channel.id, state }, Number(state === channel.state)]),
+        channelStates.map((state): Series["points"][number] => [
+          { channel: channel.id, state },
+          Number(state === channel.state),
+        ]),
       ),
     ),
-    gauge("payment_channel_success_rate", "The fleet's recent success rate.", perChannel(channels, ({ successRate }) => successRate)),
+    gauge(
+      "payment_channel_success_rate",
+      "The fleet's recent success rate.",
+      perChannel(channels, ({ successRate }) => successRate),
+    ),
     gauge(
       "payment_channel_latency_p95_seconds",
       "The fleet's recent 95th percentile of reported latency.",
       perChannel(channels, ({ p95LatencyMs }) => p95LatencyMs && p95LatencyMs / 1000),
     ),
-    gauge("payment_channel_cap_used", "Spent and reserved this period, in minor units or payments.", perCap(({ used }) => used)),
-    gauge("payment_channel_cap_limit", "The cap, in minor units or payments.", perCap(({ limit }) => limit)),
+    gauge(
+      "payment_channel_cap_used",
+      "Spent and reserved this period, in minor units or payments.",
+      perCap(({ used }) => used),
+    ),
+    gauge(
+      "payment_channel_cap_limit",
+      "The cap, in minor units or payments.",
+      perCap(({ limit }) => limit),
+    ),
     gauge(
       "payment_channel_month_volume",
       "The fleet's successful volume this month, in minor units.",
       channels.flatMap(({ id, volume }) =>
-        Object.entries(volume).map(([currency, amount]): Series["points"][number] => [{ channel: id, currency }, amount]),
+        Object.entries(volume).map(([currency, amount]): Series["points"][number] => [
+          { channel: id, currency },
+          amount,
+        ]),
       ),
     ),
-    gauge("payment_channel_weight_factor", "Each factor behind the channel's weight in a bare draw.", factors),
+    gauge(
+      "payment_channel_weight_factor",
+      "Each factor behind the channel's weight in a bare draw.",
+      factors,
+    ),
     {
       name: "payment_channel_outcomes_total",
       help: "Outcomes that this process counted; a duplicate report is not one.",
@@ -62,6 +95,8 @@ export function routerSeries({ planner, picker, routing, outcomes, journal }: Pa
       points: Object.entries(journal.counts).map(([type, count]) => [{ type }, count]),
     },
     gauge("payment_router_backlog", "Payments and reports that wait for the store.", [[{}, status.backlog]]),
-    gauge("payment_router_table_version", "The version of the table that this process draws from.", [[{}, status.version]]),
+    gauge("payment_router_table_version", "The version of the table that this process draws from.", [
+      [{}, status.version],
+    ]),
   ];
 }

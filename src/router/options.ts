@@ -9,7 +9,9 @@ import type { Table } from "../table/types.js";
 import type { Retention } from "../tracking/ledger.js";
 import type { RouterOptions } from "./types.js";
 
-export interface Settings extends Required<Pick<RouterOptions, "store" | "pool" | "clock" | "maxChannels">>, Pick<RouterOptions, "snapshotFile" | "secret" | "healthCheck"> {
+export interface Settings
+  extends Required<Pick<RouterOptions, "store" | "pool" | "clock" | "maxChannels">>,
+    Pick<RouterOptions, "snapshotFile" | "secret" | "healthCheck"> {
   table: Table | undefined;
   retention: Retention;
 }
@@ -23,7 +25,10 @@ const optionsSchema = z.strictObject({
   secret: z.string().min(1).optional(),
   healthCheck: z.union([z.literal(false), z.function()], "must be a function, or false").optional(),
   maxChannels: z.int().min(1).max(limits.attemptsPerPayment).optional(),
-  retention: z.strictObject({ settledMs: z.int().min(1), openMs: z.int().min(1) }).partial().optional(),
+  retention: z
+    .strictObject({ settledMs: z.int().min(1), openMs: z.int().min(1) })
+    .partial()
+    .optional(),
 });
 
 export function settingsOf(options: RouterOptions): Settings {

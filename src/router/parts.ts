@@ -1,11 +1,10 @@
 import type { EventEmitter } from "node:events";
-import { ifUnavailable } from "../errors.js";
-import { diffTables } from "../table/changes.js";
 import { Accounts } from "../caps/accounts.js";
 import { Mirror } from "../choice/mirror.js";
 import { Picker } from "../choice/picker.js";
 import { Planner } from "../choice/planner.js";
 import { systemRandom } from "../draw/random.js";
+import { ifUnavailable } from "../errors.js";
 import { Counters } from "../fleet/counters.js";
 import type { Edition } from "../fleet/edition.js";
 import { Journal } from "../fleet/journal.js";
@@ -20,6 +19,7 @@ import { OutcomeCounts } from "../metrics/outcomes.js";
 import type { PoolStore } from "../store/store.js";
 import { createLearning } from "../strategy/learning.js";
 import type { Learning } from "../strategy/strategy.js";
+import { diffTables } from "../table/changes.js";
 import { Backlog } from "../tracking/backlog.js";
 import { CapAlerts } from "../tracking/cap-alerts.js";
 import { CatchUp } from "../tracking/catch-up.js";
@@ -64,7 +64,13 @@ export class Parts {
   /** The `table` option differs from the table that the store had. */
   seedIgnored = false;
 
-  constructor(emitter: EventEmitter, settings: Settings, store: PoolStore, snapshot: SnapshotFile | undefined, start: Edition) {
+  constructor(
+    emitter: EventEmitter,
+    settings: Settings,
+    store: PoolStore,
+    snapshot: SnapshotFile | undefined,
+    start: Edition,
+  ) {
     const { clock, secret } = settings;
     this.settings = settings;
     this.store = store;
@@ -85,7 +91,10 @@ export class Parts {
 
     this.planner = new Planner({ ...this, secret, changed: () => this.#reweighed() }, start);
     this.picker = new Picker({ ...this, random: systemRandom });
-    this.mirror = new Mirror(store, this.planner, () => ({ [HEAD]: this.table.headText, [HEALTH]: this.board.text }));
+    this.mirror = new Mirror(store, this.planner, () => ({
+      [HEAD]: this.table.headText,
+      [HEALTH]: this.board.text,
+    }));
 
     this.capAlerts = new CapAlerts(this.planner, journal);
     this.ledger = new Ledger({ ...this, due: (at) => this.sweeper.expect(at) });
@@ -104,19 +113,23 @@ export class Parts {
   }
 
   async close(): Promise<void> {
-    for (const part of [this.checks, this.sweeper, this.planner, this.mirror, this.picker.selections]) part.stop();
+    for (const part of [this.checks, this.sweeper, this.planner, this.mirror, this.picker.selections])
+      part.stop();
     // One last try at the backlog, which would otherwise be lost with the process.
     if (this.backlog.size > 0) await this.sync.poll();
     await this.sync.stop();
-    if (this.backlog.size > 0 && this.link.state !== "down") await this.catchUp.run().catch(ifUnavailable(undefined));
-    if (this.backlog.size > 0) this.journal.warn(`Closed with ${this.backlog.size} payments and reports that the store never took.`);
+    if (this.backlog.size > 0 && this.link.state !== "down")
+      await this.catchUp.run().catch(ifUnavailable(undefined));
+    if (this.backlog.size > 0)
+      this.journal.warn(`Closed with ${this.backlog.size} payments and reports that the store never took.`);
     await Promise.all([this.observer.sent(), this.learning.close(), this.snapshot?.saved()]);
     await this.store.close();
   }
 
   #adopted(edition: Edition): void {
     const { table: seed } = this.settings;
-    if (!this.link.hasJoined) this.seedIgnored = seed !== undefined && diffTables(seed, edition.table).length > 0;
+    if (!this.link.hasJoined)
+      this.seedIgnored = seed !== undefined && diffTables(seed, edition.table).length > 0;
     this.planner.adopt(edition);
     this.checks.follow(edition.table.channels);
     this.snapshot?.save(edition);

@@ -44,7 +44,9 @@ export function preview({ planner, table: shared }: Parts, next: Table): Preview
     version: head.version,
     changes: structuredClone(diffTables(table, next)),
     shares: [...shares.values()],
-    reopens: next.channels.filter((channel) => isActive(channel) && heldOut.has(channel.id)).map(({ id }) => id),
+    reopens: next.channels
+      .filter((channel) => isActive(channel) && heldOut.has(channel.id))
+      .map(({ id }) => id),
     fixesWeights: hasDerivedWeights(table) && next.channels.some(({ weight }) => weight !== undefined),
   };
 }

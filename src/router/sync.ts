@@ -81,7 +81,8 @@ export class Sync {
   }
 
   async #step(): Promise<void> {
-    const { store, link, table, board, counters, accounts, planner, learning, sweeper, backlog, catchUp } = this.#needs;
+    const { store, link, table, board, counters, accounts, planner, learning, sweeper, backlog, catchUp } =
+      this.#needs;
     for (let staleOk = !link.degraded; !this.#isStopped; staleOk = false) {
       const books = [...accounts.turnTo(planner.plan().day), HEALTH_BOOK];
       counters.beginReading();
@@ -117,7 +118,11 @@ export class Sync {
     }
     // The epoch comes last, since it is what lets payments be written.
     const epoch = found ?? randomUUID().slice(0, 8);
-    if (found === undefined && !(await store.change({ expect: { [EPOCH]: undefined }, set: { [EPOCH]: epoch } }))) return;
+    if (
+      found === undefined &&
+      !(await store.change({ expect: { [EPOCH]: undefined }, set: { [EPOCH]: epoch } }))
+    )
+      return;
     link.epoch = epoch;
     if (!isReset) return;
     const event = { version: table.held.head.version };

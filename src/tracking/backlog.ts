@@ -74,7 +74,10 @@ export class Backlog {
 
   #grow(): void {
     if (this.size >= limits.outageBacklog) {
-      throw new PaydrawError("store_unavailable", `The store is down, and ${this.size} payments and reports already wait for it.`);
+      throw new PaydrawError(
+        "store_unavailable",
+        `The store is down, and ${this.size} payments and reports already wait for it.`,
+      );
     }
     this.size++;
   }

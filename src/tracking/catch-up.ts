@@ -1,5 +1,5 @@
 import type { Clock } from "../clock.js";
-import { hasCode, PaydrawError } from "../errors.js";
+import { PaydrawError } from "../errors.js";
 import type { Journal } from "../fleet/journal.js";
 import { type Attempts, isPaid, merge } from "../payment/life.js";
 import type { Backlog, Waiting } from "./backlog.js";
@@ -48,7 +48,9 @@ export class CatchUp {
     };
     const results = await Promise.allSettled(Array.from({ length: AT_A_TIME }, work));
     if (dropped.length > 0) {
-      this.#needs.journal.warn(`Dropped ${dropped.length} of the reports made during an outage. The first: ${dropped[0]}`);
+      this.#needs.journal.warn(
+        `Dropped ${dropped.length} of the reports made during an outage. The first: ${dropped[0]}`,
+      );
     }
     for (const result of results) if (result.status === "rejected") throw result.reason;
   }
@@ -86,7 +88,7 @@ export class CatchUp {
       try {
         await reporting.record(waiting.reports[0]!, true);
       } catch (error) {
-        if (!(error instanceof PaydrawError) || hasCode(error, "store_unavailable")) throw error;
+        if (!(error instanceof PaydrawError) || error.code === "store_unavailable") throw error;
         waiting.orphanedAt ??= clock.now();
         if (clock.now() - waiting.orphanedAt < ORPHAN_WAIT_MS) return;
         dropped.push(error.message);

@@ -1,8 +1,8 @@
+import type { Clock } from "../clock.js";
 import { hasCode, invalid } from "../errors.js";
 import { type CallResult, type Decision, type Execution, outcomes, type Payment } from "../payment/types.js";
-import { BLIND_ACTION } from "./reporting.js";
 import type { Router } from "../router/types.js";
-import type { Clock } from "../clock.js";
+import { BLIND_ACTION } from "./reporting.js";
 
 type Call<T> = (decision: Decision) => CallResult<T> | Promise<CallResult<T>>;
 
@@ -12,7 +12,12 @@ interface Needs {
 }
 
 /** Once a provider has been called, nothing is thrown: the caller must always learn what it answered. */
-export async function execute<T>(router: Router, { clock, maxChannels }: Needs, payment: Payment, call: Call<T>): Promise<Execution<T>> {
+export async function execute<T>(
+  router: Router,
+  { clock, maxChannels }: Needs,
+  payment: Payment,
+  call: Call<T>,
+): Promise<Execution<T>> {
   let execution = await attempt(router, clock, await router.route(payment), call);
   for (let calls = 1; execution.action === "retry" && calls < maxChannels; calls++) {
     let decision: Decision;
@@ -20,7 +25,11 @@ export async function execute<T>(router: Router, { clock, maxChannels }: Needs, 
       decision = await router.route({ ...payment, first: false });
     } catch (error) {
       if (hasCode(error, "store_unavailable")) return { ...execution, error };
-      const action = hasCode(error, "already_paid") ? "done" : hasCode(error, "payment_conflict") ? "query" : "stop";
+      const action = hasCode(error, "already_paid")
+        ? "done"
+        : hasCode(error, "payment_conflict")
+          ? "query"
+          : "stop";
       return { ...execution, action, error };
     }
     execution = await attempt(router, clock, decision, call);
@@ -28,7 +37,12 @@ export async function execute<T>(router: Router, { clock, maxChannels }: Needs, 
   return execution;
 }
 
-async function attempt<T>(router: Router, clock: Clock, decision: Decision, call: Call<T>): Promise<Execution<T>> {
+async function attempt<T>(
+  router: Router,
+  clock: Clock,
+  decision: Decision,
+  call: Call<T>,
+): Promise<Execution<T>> {
   if (decision.repeat) return { decision, outcome: "pending", action: "query" };
   const { paymentId, attempt } = decision;
   const start = clock.now();

@@ -60,7 +60,15 @@ export class Ledger {
     let result: PaymentWriteResult;
     try {
       const { epoch } = link;
-      result = await store.writePayment({ epoch, id, expected: stored.text, value, dueAt, keepMs: retention.settledMs, adds });
+      result = await store.writePayment({
+        epoch,
+        id,
+        expected: stored.text,
+        value,
+        dueAt,
+        keepMs: retention.settledMs,
+        adds,
+      });
     } catch (error) {
       throw link.failed(error);
     }

@@ -33,16 +33,21 @@ export async function openPayments(
   { after, limit = DEFAULT_PAGE }: { after?: string; limit?: number },
 ): Promise<PaymentPage> {
   if (!Number.isInteger(limit) || limit < 1 || limit > limits.paymentsPerPage) {
-    throw invalid("invalid_input", [{ field: "limit", message: `must be from 1 to ${limits.paymentsPerPage}` }]);
+    throw invalid("invalid_input", [
+      { field: "limit", message: `must be from 1 to ${limits.paymentsPerPage}` },
+    ]);
   }
   const open = await store.listOpen(after === undefined ? undefined : positionOf(after), limit + 1);
   const payments = open.slice(0, limit).map(({ id, value }) => viewOf(id, decodeRecord(value)));
   const last = open.length > limit ? open[limit - 1] : undefined;
-  return last ? { payments, next: `${last.dueAt}.${Buffer.from(last.id).toString("base64url")}` } : { payments };
+  return last
+    ? { payments, next: `${last.dueAt}.${Buffer.from(last.id).toString("base64url")}` }
+    : { payments };
 }
 
 function positionOf(cursor: string): OpenPosition {
   const match = /^(-?\d{1,16})\.([\w-]+)$/.exec(cursor);
-  if (!match) throw invalid("invalid_input", [{ field: "after", message: "must be the `next` of an earlier page" }]);
+  if (!match)
+    throw invalid("invalid_input", [{ field: "after", message: "must be the `next` of an earlier page" }]);
   return { dueAt: Number(match[1]), id: Buffer.from(match[2]!, "base64url").toString() };
 }

@@ -33,7 +33,11 @@ export function decide(payment: Payment, known: Case, probe?: Entry): { repeat: 
   if (step.kind === "repeat") return { repeat: step.index };
   if (step.kind === "paid") throw refuse("already_paid", step.index, "is already paid");
   if (step.kind === "conflict") {
-    throw refuse("payment_conflict", step.index, "was routed with another amount, currency or method: void that attempt first");
+    throw refuse(
+      "payment_conflict",
+      step.index,
+      "was routed with another amount, currency or method: void that attempt first",
+    );
   }
   if (attempts.length >= limits.attemptsPerPayment) throw exhausted(payment, `${attempts.length} attempts`);
 
@@ -41,7 +45,11 @@ export function decide(payment: Payment, known: Case, probe?: Entry): { repeat: 
   if (step.kind === "sameChannel") {
     const entry = rulebook.byId.get(attempts[step.index]!.channel);
     if (entry && contest.whyOut(entry) === undefined && !known.refused?.has(entry.index)) return entry;
-    throw refuse("payment_conflict", step.index, "is bound to a channel that can no longer take it: void that attempt first");
+    throw refuse(
+      "payment_conflict",
+      step.index,
+      "is bound to a channel that can no longer take it: void that attempt first",
+    );
   }
 
   // The table may have changed while the probe was being claimed.
@@ -49,7 +57,10 @@ export function decide(payment: Payment, known: Case, probe?: Entry): { repeat: 
 
   const candidates = contest.weigh();
   if (candidates.count === 0) throw nothingLeft(payment, known);
-  const place = candidates.count === 1 ? 0 : winner(seedOf(secret, payment.stickyKey ?? payment.id), rulebook.seeds, candidates);
+  const place =
+    candidates.count === 1
+      ? 0
+      : winner(seedOf(secret, payment.stickyKey ?? payment.id), rulebook.seeds, candidates);
   return rulebook.entries[candidates.indexes[place]!]!;
 }
 
@@ -82,7 +93,8 @@ function preferences({ plan, attempts, maxChannels, refused, offline }: Case): (
   const { rulebook, caps } = plan.setup;
   const tried = new Map<string, number>();
   for (const { channel, fault } of attempts) {
-    const preference = fault === "failed" ? Preference.never : fault ? Preference.reluctant : Preference.lastInTier;
+    const preference =
+      fault === "failed" ? Preference.never : fault ? Preference.reluctant : Preference.lastInTier;
     tried.set(channel, Math.max(preference, tried.get(channel) ?? 0));
   }
   const untried = tried.size >= maxChannels ? Preference.never : Preference.normal;
@@ -96,8 +108,11 @@ function preferences({ plan, attempts, maxChannels, refused, offline }: Case): (
 function nothingLeft(payment: Payment, { plan, attempts, maxChannels }: Case): PaydrawError {
   const tried = new Set(attempts.map(({ channel }) => channel));
   if (tried.size >= maxChannels) return exhausted(payment, `${tried.size} channels`);
-  const failedIt = (id: string): boolean => attempts.some(({ channel, fault }) => channel === id && fault === "failed");
-  return new Contest(plan, payment).noChannel(({ id }) => (failedIt(id) ? "has failed this payment" : "has too little left of a cap"));
+  const failedIt = (id: string): boolean =>
+    attempts.some(({ channel, fault }) => channel === id && fault === "failed");
+  return new Contest(plan, payment).noChannel(({ id }) =>
+    failedIt(id) ? "has failed this payment" : "has too little left of a cap",
+  );
 }
 
 function exhausted({ id }: Payment, what: string): PaydrawError {

@@ -74,14 +74,23 @@ export class Reporting {
       if (stored === UNSTORED) throw unknownPayment(id);
       const before = stored.attempts;
       const index = attemptFor(report, before);
-      const after = withOutcome(isLate && outcome === "failed" ? doubt(before, index) : before, index, outcome);
+      const after = withOutcome(
+        isLate && outcome === "failed" ? doubt(before, index) : before,
+        index,
+        outcome,
+      );
       if (after !== before) {
         const attempt = before[index]!;
         const { channel } = attempt;
         const isNews = after[index]!.outcome !== attempt.outcome;
         const signal = isNews ? signalIn(before, index, outcome) : undefined;
         const counts = signal !== undefined && health.isCurrent(channel, attempt.at);
-        const saved = await ledger.save(id, stored, after, counts ? health.addsFor(channel, signal) : undefined);
+        const saved = await ledger.save(
+          id,
+          stored,
+          after,
+          counts ? health.addsFor(channel, signal) : undefined,
+        );
         if (saved.kind === "conflict") {
           stored = storedOf(saved.current);
           continue;
@@ -121,7 +130,10 @@ export class Reporting {
   #learn({ outcome, latencyMs }: Report, before: Attempts, index: number): void {
     const { channel, terms: payment, outcome: previous, at: startedAt } = before[index]!;
     this.#needs.outcomes.add(channel, outcome);
-    this.#needs.learning.answered({ channel, payment, outcome, previous, latencyMs, startedAt }, this.#needs.clock.now());
+    this.#needs.learning.answered(
+      { channel, payment, outcome, previous, latencyMs, startedAt },
+      this.#needs.clock.now(),
+    );
   }
 
   /** By the whole payment's state: a late report on an earlier attempt must not invite a retry. */
@@ -129,7 +141,9 @@ export class Reporting {
     const state = stateOf(attempts);
     if (state !== "free") return state === "paid" ? "done" : state === "open" ? "query" : "stop";
     const { planner, maxChannels } = this.#needs;
-    return canRetry(attempts.at(-1)!.terms, { plan: planner.plan(), attempts, maxChannels, offline }) ? "retry" : "stop";
+    return canRetry(attempts.at(-1)!.terms, { plan: planner.plan(), attempts, maxChannels, offline })
+      ? "retry"
+      : "stop";
   }
 }
 
@@ -141,9 +155,14 @@ function attemptFor({ paymentId, attempt, channel, outcome }: Report, attempts: 
   const index = attempt === undefined ? attemptOn(attempts, String(channel), outcome) : attempt - 1;
   const found = attempts[index];
   if (found && (channel === undefined || found.channel === String(channel))) return index;
-  const which = [attempt, channel === undefined ? undefined : `on channel ${JSON.stringify(String(channel))}`];
+  const which = [
+    attempt,
+    channel === undefined ? undefined : `on channel ${JSON.stringify(String(channel))}`,
+  ];
   const message = `payment ${JSON.stringify(paymentId)} has no attempt ${which.filter(Boolean).join(" ")}`;
-  throw invalid("invalid_report", [{ field: found || attempt === undefined ? "channel" : "attempt", message }]);
+  throw invalid("invalid_report", [
+    { field: found || attempt === undefined ? "channel" : "attempt", message },
+  ]);
 }
 
 /**

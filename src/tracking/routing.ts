@@ -66,7 +66,8 @@ export class Routing {
         stored = await ledger.read(id);
         isAssumed = false;
         if (stored === UNSTORED && link.degraded && !payment.first) throw pastUnknown(id);
-        if (probe && !(stored === UNSTORED && (await this.#needs.health.claimProbe(probe.id)))) probe = undefined;
+        if (probe && !(stored === UNSTORED && (await this.#needs.health.claimProbe(probe.id))))
+          probe = undefined;
       }
 
       for (; ; now = clock.now()) {
@@ -85,7 +86,9 @@ export class Routing {
 
         const index = "repeat" in chosen ? chosen.repeat : stored.attempts.length;
         attempts =
-          "repeat" in chosen ? doubt(stored.attempts, index) : [...stored.attempts, openAttempt(payment, chosen, plan, now)];
+          "repeat" in chosen
+            ? doubt(stored.attempts, index)
+            : [...stored.attempts, openAttempt(payment, chosen, plan, now)];
         const saved = attempts === stored.attempts ? undefined : await ledger.save(id, stored, attempts);
         isAssumed = false;
         probe = undefined;

@@ -56,7 +56,9 @@ export class Sweeper {
     const stored = storedOf(value);
     const lapsed = lapse(stored.attempts, now);
     // A record that is due with nothing to lapse has been kept its time.
-    await (lapsed === stored.attempts ? this.#ledger.forget(id, stored) : this.#ledger.save(id, stored, lapsed));
+    await (lapsed === stored.attempts
+      ? this.#ledger.forget(id, stored)
+      : this.#ledger.save(id, stored, lapsed));
     for (const { channel } of stored.attempts) await this.#capAlerts.counted(channel);
   }
 }
