@@ -1,5 +1,6 @@
 import type { Change, Documents } from "../store/store.js";
-import { type PoolKeys, toRedis } from "./keys.js";
+import { toStored } from "../store/well-formed.js";
+import type { PoolKeys } from "./keys.js";
 import { wholeMs } from "./payment-batch.js";
 
 /** The KEYS and ARGV of the `change` script. Documents can be large, so they travel beside the JSON, not in it. */
@@ -20,7 +21,7 @@ export function planChange(
     expect: documents(expect),
     set: documents(set),
     keepMs: keepMs === undefined ? undefined : wholeMs(keepMs),
-    adds: adds.map(({ counter, amount }) => [key(pool.book(counter.book)), toRedis(counter.name), amount]),
+    adds: adds.map(({ counter, amount }) => [key(pool.book(counter.book)), toStored(counter.name), amount]),
     append: append && [...pool.log(append.log).map(key), text(append.entry), append.keep],
   });
   return { keys: [...keys.keys()], args: [plan, ...texts] };

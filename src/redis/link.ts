@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import { type Cluster, Command, type Redis } from "ioredis";
-import { Deadline } from "./deadline.js";
+import { Deadline } from "../store/deadline.js";
 
 export type Argument = string | number | Buffer;
 

@@ -1,6 +1,7 @@
 import { type Counter, EPOCH, type PaymentWrite, type PaymentWriteResult } from "../store/store.js";
+import { fromStored, toStored } from "../store/well-formed.js";
 import type { Connection } from "./connection.js";
-import { fromRedis, type PoolKeys, toRedis } from "./keys.js";
+import type { PoolKeys } from "./keys.js";
 import { payments } from "./scripts/payments.js";
 
 /** Small enough that Redis works on one batch while Node fills the next. */
@@ -23,9 +24,9 @@ interface Caller {
 const STEP_HEAD = 6;
 const ADD_SIZE = 3;
 
-const encode = (record: string | undefined): string | false => record !== undefined && toRedis(record);
+const encode = (record: string | undefined): string | false => record !== undefined && toStored(record);
 const decode = (answer: Answer): string | undefined =>
-  typeof answer === "string" ? fromRedis(answer) : undefined;
+  typeof answer === "string" ? fromStored(answer) : undefined;
 
 /** Redis takes only whole, positive times to live. */
 export const wholeMs = (ms: number): string =>
@@ -76,13 +77,13 @@ export class PaymentBatch {
     const ids: string[] = [];
     const allKeys = [keys.document(EPOCH), keys.open, keys.due];
     for (const given of this.#ids.keys()) {
-      const id = toRedis(given);
+      const id = toStored(given);
       ids.push(id);
       allKeys.push(keys.settled(id));
     }
     const books = [...this.#books].map(([book, counters]) => {
       allKeys.push(keys.book(book));
-      return [[...counters.keys()].map(toRedis), [...counters.values()]];
+      return [[...counters.keys()].map(toStored), [...counters.values()]];
     });
     const batch = JSON.stringify([this.#epoch ?? "", ids, books, this.#steps]);
     try {

@@ -9,9 +9,10 @@ import type {
   Query,
   Reading,
 } from "../store/store.js";
+import { fromStored, toStored } from "../store/well-formed.js";
 import { planChange } from "./change-plan.js";
 import type { Connection, Server } from "./connection.js";
-import { fromRedis, type PoolKeys, toRedis } from "./keys.js";
+import type { PoolKeys } from "./keys.js";
 import { PaymentQueue } from "./payment-queue.js";
 import { change as changeScript } from "./scripts/change.js";
 import { listOpen } from "./scripts/list-open.js";
@@ -72,12 +73,12 @@ export class RedisPoolStore implements PoolStore {
 
   async listOpen(after: OpenPosition | undefined, limit: number): Promise<OpenPayment[]> {
     if (limit < 1) return [];
-    const args = after ? [limit, after.dueAt, toRedis(after.id)] : [limit];
+    const args = after ? [limit, after.dueAt, toStored(after.id)] : [limit];
     const page = await this.#connection.run<string[][]>(listOpen, [this.#keys.open, this.#keys.due], args);
     return page.map(([id, dueAt, value]) => ({
-      id: fromRedis(id!),
+      id: fromStored(id!),
       dueAt: Number(dueAt),
-      value: fromRedis(value!),
+      value: fromStored(value!),
     }));
   }
 
@@ -106,6 +107,6 @@ export class RedisPoolStore implements PoolStore {
 function parseBook(json: string): Map<string, number> {
   const fields: string[] = JSON.parse(json);
   const book = new Map<string, number>();
-  for (let i = 0; i < fields.length; i += 2) book.set(fromRedis(fields[i]!), Number(fields[i + 1]));
+  for (let i = 0; i < fields.length; i += 2) book.set(fromStored(fields[i]!), Number(fields[i + 1]));
   return book;
 }

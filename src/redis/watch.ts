@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { hasCode } from "../errors.js";
 import { Poller } from "../store/poller.js";
 import type { StoreListener } from "../store/store.js";
+import { fromStored, toStored } from "../store/well-formed.js";
 import type { Connection } from "./connection.js";
-import { fromRedis, type PoolKeys, toRedis } from "./keys.js";
+import type { PoolKeys } from "./keys.js";
 
 /** Tells a router when to look at its pool again, and what is wrong with the server. */
 export class Watch {
@@ -44,13 +45,13 @@ export class Watch {
   announcement(documents: string[]): [channel: string, message: string] {
     return [
       this.#connection.channel(this.#keys.changes),
-      [this.#sender, ...documents.map(toRedis)].join("\0"),
+      [this.#sender, ...documents.map(toStored)].join("\0"),
     ];
   }
 
   #hear(message: string): void {
     const [sender, ...documents] = message.split("\0");
-    if (sender !== this.#sender) this.#poller.push(documents.map(fromRedis));
+    if (sender !== this.#sender) this.#poller.push(documents.map(fromStored));
   }
 
   async #checkServer(): Promise<void> {

@@ -3,7 +3,7 @@ type Reject = (error: Error) => void;
 const CHECKS_PER_DEADLINE = 10;
 
 /**
- * Notices when Redis has left the oldest waiting call unanswered for too long. A long queue that moves is no
+ * Notices when a store has left the oldest waiting call unanswered for too long. A long queue that moves is no
  * outage, and neither is time that this process spent not listening.
  */
 export class Deadline {
