@@ -16,5 +16,8 @@ export const commands: Record<string, Record<string, Entry>> = {
 
   "Compare strategies:": {},
 
-  "Run the service:": {},
+  "Run the service:": {
+    serve: { summary: "serve the HTTP API and the console", load: () => import("./serve.js") },
+    demo: { summary: "try the console on simulated payments", load: () => import("./demo.js") },
+  },
 };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalid } from "../../errors.js";
+import { invalid, problemsOf } from "../../errors.js";
 
 /** A whole number in a URL's query. */
 export const wholeText = z
@@ -11,8 +11,5 @@ export const wholeText = z
 export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const { success, data, error } = schema.safeParse(input);
   if (success) return data;
-  throw invalid(
-    "invalid_input",
-    error.issues.map(({ path, message }) => ({ field: path.join(".") || undefined, message })),
-  );
+  throw invalid("invalid_input", problemsOf(error));
 }

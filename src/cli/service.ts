@@ -1,0 +1,37 @@
+// What `serve` and `demo` have in common.
+import { type Command, InvalidArgumentError } from "commander";
+import { wholeNumber } from "./options.js";
+
+export interface AddressFlags {
+  host: string;
+  port: number;
+}
+
+export function addAddressOptions(command: Command): Command {
+  return command
+    .option("--host <address>", "the address to listen on", nonEmpty, "127.0.0.1")
+    .option("--port <number>", "the port; 0 takes any free one", wholeNumber(0, 65_535), 8402);
+}
+
+/** Node takes an empty host, as from an unset shell variable, to mean every address. */
+function nonEmpty(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("Give an address, such as 127.0.0.1.");
+  return text;
+}
+
+/** The part after # never leaves the browser. */
+export function consoleLink(url: string, token: string): string {
+  return `${url}/#token=${encodeURIComponent(token)}`;
+}
+
+/** Resolves on SIGTERM or Ctrl-C. A second one ends the process at once. */
+export function stopSignal(): Promise<string> {
+  const signals = ["SIGTERM", "SIGINT"];
+  return new Promise((resolve) => {
+    const stop = (signal: string): void => {
+      for (const other of signals) process.off(other, stop);
+      resolve(signal);
+    };
+    for (const signal of signals) process.on(signal, stop);
+  });
+}

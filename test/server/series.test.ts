@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { createRouter } from "../../src/index.js";
+import { Series } from "../../src/server/series.js";
+import { manualClock } from "../../src/testing/index.js";
+
+const MINUTE = 60_000;
+
+async function recorded(count, minutes) {
+  const clock = manualClock(1e12);
+  const channels = Array.from({ length: count }, (_, id) => ({ id }));
+  const router = await createRouter({ table: { channels }, clock });
+  const series = new Series(router, clock);
+  await clock.advance(minutes * MINUTE);
+  return { series, clock, router };
+}
+
+test("keeps an hour, second by second for the last minutes", async () => {
+  const { series, clock, router } = await recorded(2, 150);
+  const points = series.after(0);
+  expect((clock.now() - points[0].at) / MINUTE).toBeCloseTo(60, 0);
+  expect(points.length).toBeLessThan(600);
+  expect(series.after(clock.now() - MINUTE)).toHaveLength(60);
+
+  const before = clock.now();
+  await router.updateChannel(0, { status: "maintenance" });
+  await clock.advance(1000);
+  expect(series.after(before)).toEqual([
+    { at: before + 1000, channels: { 0: { share: 0 }, 1: { share: 1 } } },
+  ]);
+});
+
+test("holds no more for a large table than for one of a hundred channels", async () => {
+  const { series } = await recorded(1000, 70);
+  expect(series.after(0).length * 1000).toBeLessThan(60_000);
+});
