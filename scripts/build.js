@@ -45,10 +45,12 @@ const sources = fingerprint(
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== sources + fingerprint("dist")) {
   console.error("Building");
   rmSync("dist", { recursive: true, force: true });
-  step("tsc");
+  // Checking the types is the job of `npm run lint`.
+  step("tsc", "--noCheck");
   cpSync("src", "dist", { recursive: true, filter: (path) => !path.endsWith(".ts") });
   if (existsSync("console/vite.config.ts"))
     step("vite", "build", "--config", "console/vite.config.ts", "--logLevel", "warn");
+  await import("./bundle-command.js");
   chmodSync("dist/cli/main.js", 0o755);
   mkdirSync(dirname(stamp), { recursive: true });
   writeFileSync(stamp, sources + fingerprint("dist"));

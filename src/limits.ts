@@ -31,6 +31,7 @@ export const limits = {
   requestMs: 30_000,
   tokenLength: { min: 16, max: 512 },
   userNameLength: 100,
+  commandDraws: 1_000_000_000,
 
   historyVersions: 1_000,
   events: 1_000,

@@ -8,10 +8,20 @@ const exitCodes = { refused: 1, usage: 2, storeUnavailable: 3, bug: 70 } as cons
 /** A refusal that is the command's own, and so has none of the library's codes. */
 export class CommandError extends Error {
   readonly code: "usage" | "not_confirmed";
+  /** Added to the error's JSON. */
+  readonly details: object;
 
-  constructor(code: CommandError["code"], message: string) {
+  constructor(code: CommandError["code"], message: string, details: object = {}) {
     super(message);
     this.code = code;
+    this.details = details;
+  }
+}
+
+/** The store holds no table for the pool. */
+export class EmptyPool extends PaydrawError {
+  constructor(cause: string) {
+    super("invalid_table", `${cause}; \`paydraw apply FILE\` starts a pool`);
   }
 }
 
@@ -37,8 +47,8 @@ function describe(error: unknown): Failure {
     return { exitCode: exitCodes.usage, code: "usage", message: error.message.replace(/^error: /, "") };
   }
   if (error instanceof CommandError) {
-    const { code, message } = error;
-    return { exitCode: code === "usage" ? exitCodes.usage : exitCodes.refused, code, message };
+    const { code, message, details } = error;
+    return { exitCode: code === "usage" ? exitCodes.usage : exitCodes.refused, code, message, details };
   }
   if (error instanceof PaydrawError) {
     const { code, message, problems, reasons } = error;

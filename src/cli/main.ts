@@ -10,8 +10,6 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const args = process.argv.slice(2);
-try {
-  await run(args);
-} catch (error) {
+run(args).catch((error: unknown) => {
   process.exitCode = reportFailure(error, { json: args.includes("--json") });
-}
+});

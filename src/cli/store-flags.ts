@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type { Store } from "../store/store.js";
-import { CommandError } from "./failure.js";
+import { CommandError, EmptyPool } from "./failure.js";
 
 export const DEFAULT_FOLDER = ".paydraw";
 
@@ -31,16 +31,14 @@ export function storePlace({ redis, data }: StoreFlags, { create }: { create: bo
   if (url) return { redis: url };
   const folder = data ?? DEFAULT_FOLDER;
   if (create || existsSync(folder)) return { folder };
+  if (data !== undefined) throw new EmptyPool(`there is no folder ${data}`);
   throw new CommandError(
     "usage",
-    data === undefined
-      ? `no store: pass --redis URL or --data DIR, or set PAYDRAW_REDIS (there is no ${DEFAULT_FOLDER} folder here)`
-      : `there is no folder ${data}`,
+    `no store: pass --redis URL or --data DIR, or set PAYDRAW_REDIS (there is no ${DEFAULT_FOLDER} folder here)`,
   );
 }
 
 export async function storeAt(place: StorePlace): Promise<Store> {
   if ("redis" in place) return (await import("../redis/index.js")).redisStore(place.redis);
-  // @ts-expect-error
   return (await import("../disk/index.js")).diskStore(place.folder);
 }

@@ -10,9 +10,25 @@ interface Entry {
 export const commands: Record<string, Record<string, Entry>> = {
   "Work on a table file:": {
     init: { summary: "write a table to start from", load: () => import("./init.js") },
+    check: { summary: "check a table, and show how it was read", load: () => import("./check.js") },
+    draw: { summary: "draw many times, and show target and actual shares", load: () => import("./draw.js") },
+    explain: {
+      summary: "show why each channel can or cannot take a payment",
+      load: () => import("./explain.js"),
+    },
   },
 
-  "Read and change the live table:": {},
+  "Read and change the live table:": {
+    apply: { summary: "make a table file live", load: () => import("./apply.js") },
+    set: { summary: "change one channel", load: () => import("./set.js") },
+    status: { summary: "show states, shares, health, caps and rebates", load: () => import("./status.js") },
+    history: { summary: "show who changed what, and when", load: () => import("./history.js") },
+    rollback: { summary: "go back to an earlier version", load: () => import("./rollback.js") },
+    payments: {
+      summary: "look a payment up, or list the unsettled ones",
+      load: () => import("./payments.js"),
+    },
+  },
 
   "Compare strategies:": {},
 

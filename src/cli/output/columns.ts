@@ -10,7 +10,8 @@ export interface Column<Row> {
 }
 
 /** The lines of a table, with its cells made `plain`. A column with nothing in it is left out. */
-export function columns<Row>(rows: readonly Row[], layout: Column<Row>[]): string[] {
+export function columns<Row>(rows: readonly Row[], layout: Column<NoInfer<Row>>[]): string[] {
+  if (rows.length === 0) return [];
   const lines = Array.from({ length: rows.length + 1 }, (): string[] => []);
   for (const { title, text, right, style } of layout) {
     const cells = rows.map((row) => plain(text(row) ?? ""));

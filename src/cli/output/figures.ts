@@ -20,3 +20,13 @@ export function bar(fraction: number, cells: number): string {
   const eighths = fraction > 0 ? Math.max(1, Math.round(fraction * cells * 8)) : 0;
   return "█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉"[eighths & 7]!.trim();
 }
+
+/** A weight or a factor, to four digits or to its whole part. */
+export function rounded(value: number): string {
+  return grouped(value >= 1000 ? Math.round(value) : Number(value.toPrecision(4)));
+}
+
+/** An ISO 8601 time as "2027-02-01 09:30:00 UTC". */
+export function moment(iso: string): string {
+  return `${new Date(iso).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}

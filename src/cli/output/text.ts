@@ -5,9 +5,20 @@ export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 /** Characters that move the cursor, start a line or reorder what follows. */
 const CONTROLS = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 
-/** Users' text as one harmless line. The escapes are JSON's, so this also suits a line of JSON. */
+/** Users' text as one line that is safe to show. */
 export function plain(text: string): string {
+  return withoutControls(withoutPassword(text));
+}
+
+/** The escapes are JSON's, so this also suits a line of JSON. */
+export function withoutControls(text: string): string {
   return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** A URL may be in a mistyped flag or a health check, and a password typed into it may hold any character. */
+export function withoutPassword(text: string): string {
+  const [start, end] = [text.indexOf("://"), text.lastIndexOf("@")];
+  return start >= 0 && end > start ? `${text.slice(0, start)}://***${text.slice(end)}` : text;
 }
 
 /** Colours text for a terminal that wants colour. */

@@ -1,0 +1,41 @@
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { folderWith, root, run } from "../support/command.js";
+
+const otherPrograms = { chromium: "", python3: "", curl: "", openssl: "", promtool: "" };
+
+/** Runs the tests' set-up with only these stand-in shell scripts on PATH. */
+async function setUpWith(scripts) {
+  const files = Object.entries({ ...otherPrograms, sudo: 'shift; "$@"', ...scripts });
+  const folder = folderWith(Object.fromEntries(files.map(([name, body]) => [name, `#!/bin/sh\n${body}`])));
+  for (const name of readdirSync(folder)) chmodSync(join(folder, name), 0o755);
+  const result = await run(process.execPath, [join(root, "scripts/install-programs.js")], folder, {
+    PATH: folder,
+  });
+  return { ...result, calls: () => readFileSync(join(folder, "calls"), "utf8") };
+}
+
+test("installs only what is missing", async () => {
+  const { code, calls } = await setUpWith({
+    "apt-get": 'echo "$@" >> "$PATH/calls"; : > "$PATH/redis-server"',
+  });
+  expect(code).toBe(0);
+  expect(calls()).toBe("update\ninstall --yes --no-install-recommends redis-server\n");
+});
+
+test("says nothing when nothing is missing", async () => {
+  expect(await setUpWith({ "redis-server": "", "apt-get": "echo ran" })).toMatchObject({
+    code: 0,
+    stderr: "",
+  });
+});
+
+test.each([
+  [{}, "no package manager was found to install"],
+  [{ brew: "exit 1" }, "brew could not install"],
+])("stops with one clear line when it cannot install", async (scripts, cause) => {
+  const { code, stderr } = await setUpWith(scripts);
+  expect(code).toBe(1);
+  expect(stderr.trim().split("\n").at(-1)).toBe(`The tests need redis-server on PATH, and ${cause} it.`);
+});
