@@ -1,0 +1,74 @@
+# Scrape each pool as a job of its own, whose name starts with "paydraw".
+groups:
+  - name: paydraw
+    rules:
+      - alert: PaydrawInstanceDown
+        expr: up{job=~"paydraw.*"} == 0
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped"
+
+      - alert: PaydrawStoreUnreachable
+        expr: payment_router_degraded == 1
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.instance }} routes from its snapshot, and sends no webhook alerts"
+
+      - alert: PaydrawStoreLostData
+        expr: sum by (job) (increase(payment_router_events_total{type="storeReset"}[10m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: The store lost its data, and with it the record of open payments
+
+      - alert: PaydrawTablesDiffer
+        expr: max by (job) (payment_router_table_version) != min by (job) (payment_router_table_version)
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Instances draw from different versions of the table
+
+      - alert: PaydrawNoChannel
+        expr: max by (job) (payment_channel_state{state=~"active|recovering"}) == 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: No channel is both open and healthy
+
+      - alert: PaydrawChannelEjected
+        expr: max by (job, channel) (payment_channel_state{state="ejected"}) == 1
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "Channel {{ $labels.channel }} is ejected"
+
+      # Against the channel's own usual rate, and only with enough payments to tell.
+      - alert: PaydrawSuccessRateFell
+        expr: |
+          avg by (job, channel) (payment_channel_success_rate)
+            < 0.8 * avg by (job, channel) (avg_over_time(payment_channel_success_rate[1d]))
+          and sum by (job, channel) (increase(payment_channel_outcomes_total[10m])) >= 100
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "Channel {{ $labels.channel }} succeeds only {{ $value | humanizePercentage }} of the time"
+
+      - alert: PaydrawCapNearlyUsed
+        expr: max by (job, channel, per, unit) (payment_channel_cap_used / payment_channel_cap_limit) > 0.9
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "Channel {{ $labels.channel }} has used {{ $value | humanizePercentage }} of its cap for the {{ $labels.per }}"
+
+      - alert: PaydrawCapExceeded
+        expr: sum by (job) (increase(payment_router_events_total{type="capExceeded"}[10m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A channel went past a cap
+
+      - alert: PaydrawDoublePayment
+        expr: sum by (job) (increase(payment_router_events_total{type="doublePayment"}[10m])) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: An order was paid twice; GET /v1/events names it
