@@ -33,6 +33,8 @@ export const limits = {
   userNameLength: 100,
   commandDraws: 1_000_000_000,
 
+  listEntries: 10_000_000,
+
   historyVersions: 1_000,
   events: 1_000,
   outageBacklog: 100_000,

@@ -13,6 +13,7 @@ import { fromStored, toStored } from "../store/well-formed.js";
 import { planChange } from "./change-plan.js";
 import type { Connection, Server } from "./connection.js";
 import type { PoolKeys } from "./keys.js";
+import type { Mirror } from "./list/mirror.js";
 import { PaymentQueue } from "./payment-queue.js";
 import { change as changeScript } from "./scripts/change.js";
 import { listOpen } from "./scripts/list-open.js";
@@ -27,12 +28,20 @@ export class RedisPoolStore implements PoolStore {
   readonly #keys: PoolKeys;
   readonly #watch: Watch;
   readonly #payments: PaymentQueue;
+  #list: Mirror | undefined;
+  mirror: PoolStore["mirror"];
 
   constructor(connection: Connection, keys: PoolKeys, watch: Watch) {
     this.#connection = connection;
     this.#keys = keys;
     this.#watch = watch;
     this.#payments = new PaymentQueue(connection, keys);
+  }
+
+  async attach(list: Mirror): Promise<void> {
+    await list.start();
+    this.#list = list;
+    this.mirror = (weights, basis) => list.show(weights, basis);
   }
 
   async read(query: Query): Promise<Reading> {
@@ -84,6 +93,7 @@ export class RedisPoolStore implements PoolStore {
 
   async close(): Promise<void> {
     this.#watch.stop();
+    await this.#list?.stop();
     await this.#payments.drain();
     this.#connection.close();
   }

@@ -2,6 +2,7 @@ import type { Clock } from "../clock.js";
 import type { PoolStore, Store, StoreListener } from "../store/store.js";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { PoolKeys } from "./keys.js";
+import { Mirror } from "./list/mirror.js";
 import { RedisPoolStore } from "./pool-store.js";
 import type { RedisTarget } from "./target.js";
 import { Watch } from "./watch.js";
@@ -18,13 +19,17 @@ export function redisStore(target: RedisTarget, options: RedisStoreOptions = {})
       const connection = new Connection(target, options);
       const keys = new PoolKeys(pool);
       const watch = new Watch(connection, keys, listener);
+      const store = new RedisPoolStore(connection, keys, watch);
       try {
         await watch.start();
+        if (options.list !== undefined) {
+          await store.attach(new Mirror(connection, { key: options.list, pool, store, listener }));
+        }
       } catch (error) {
-        connection.close();
+        await store.close();
         throw error;
       }
-      return new RedisPoolStore(connection, keys, watch);
+      return store;
     },
   };
 }
