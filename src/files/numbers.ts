@@ -42,7 +42,9 @@ export function readDecimal({ text, kind }: Cell, mark: DecimalMark, scale = "")
   if (kind === "text" && asComma !== undefined && asComma !== decimal) {
     if (mark === ",") decimal = asComma;
     else if (mark === "unclear" || (mark === undefined && figure.includes(",")))
-      refuse(`${quote(text)} could mean ${asPoint} or ${asComma}: write it with no thousands separator`);
+      refuse(
+        `${quote(text)} could mean ${shiftDecimal(decimal, 0)} or ${shiftDecimal(asComma, 0)}: write it with no thousands separator`,
+      );
   }
   const magnitude = shiftDecimal(decimal, Number(exponent) + (placesOfSuffix[suffix || scale] ?? 0));
   return sign === "-" && magnitude !== "0" ? `-${magnitude}` : magnitude;

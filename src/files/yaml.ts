@@ -29,8 +29,19 @@ interface Place {
 
 const schema = FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag);
 
+const slips: [pattern: RegExp, advice: string][] = [
+  [/^```/, "remove the ``` lines around the text"],
+  [/^\s*\/\//, "a comment starts with #, not //"],
+  [/^[\s-]*\w+：/, 'a key is followed by a full-width colon: type ": "'],
+  [/(^[ -]*|:)[\u00a0\u3000]/, "a no-break or full-width space stands where a plain one should"],
+  [/^[\s-]*\w+:\S/, "a colon needs a space after it"],
+];
+
 /** Reads YAML, and so JSON too, which gains line numbers, long ids and a check for duplicate keys. */
 export function readYaml(source: string, file: string): YamlDocument {
+  // Parsing takes a few hundred bytes for each value, so a file with far too many is refused unparsed.
+  if (separatorsIn(source) > 2 * limits.tableValues)
+    throw fileError(file, `has more than ${limits.tableValues} values`);
   try {
     const events = parseEvents(source, { maxDepth: limits.nesting });
     const documents = constructFromEvents(events, {
@@ -53,8 +64,30 @@ export function readYaml(source: string, file: string): YamlDocument {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The library's own message quotes the lines around, which may hold a secret.
-    throw fileError(file, plainReason(error.reason), error.mark && error.mark.line + 1);
+    throw fileError(
+      file,
+      plainReason(error.reason) + likelyCause(source, error.mark?.line ?? 0),
+      error.mark && error.mark.line + 1,
+    );
   }
+}
+
+/** A value costs one or two of these. */
+function separatorsIn(source: string): number {
+  const separator = /[,[{]|[-:?]\s/g;
+  let count = 0;
+  while (separator.test(source)) count++;
+  return count;
+}
+
+/** The parser often stops one line after the slip, and says only what it expected. */
+function likelyCause(source: string, line: number): string {
+  const near = source
+    .split(/\r\n?|\n/, line + 1)
+    .slice(-2)
+    .map((text) => text.slice(0, limits.urlLength));
+  const slip = slips.find(([pattern]) => near.some((text) => pattern.test(text)));
+  return slip ? `; ${slip[1]}` : "";
 }
 
 function plainReason(reason: string): string {

@@ -2,17 +2,38 @@ import type * as z from "zod";
 import { invalid, type PaydrawError, type Problem } from "../errors.js";
 import { limits } from "../limits.js";
 import { isMapping } from "./schema/builders.js";
+import { channelSchema } from "./schema/channel.js";
 import { brokenRelations, type Flaw, type Path } from "./schema/relations.js";
 import { outsize } from "./schema/size.js";
 import { tableSchema } from "./schema/table.js";
-import type { Table } from "./types.js";
+import type { Channel, Table } from "./types.js";
 import { quote } from "./wording.js";
 
 /** Says where a part of the table came from. */
 export type Locate = (path: Path) => Omit<Problem, "message">;
 
+interface Part<T> {
+  schema: z.ZodType<T>;
+  value: unknown;
+  path: Path;
+}
+
 /** The table, checked and tidied, or `invalid_table` with every problem. `found` are those its reader met. */
 export function checkTable(input: unknown, locate: Locate, found: Problem[] = []): Table {
+  return checkPart(input, { schema: tableSchema, value: input, path: [] }, locate, found);
+}
+
+/** As `checkTable`, where only one channel is unchecked. Gives that channel. */
+export function checkChannel(input: { channels: unknown[] }, index: number, locate: Locate): Channel {
+  return checkPart(
+    input,
+    { schema: channelSchema, value: input.channels[index], path: ["channels", index] },
+    locate,
+    [],
+  );
+}
+
+function checkPart<T>(input: unknown, part: Part<T>, locate: Locate, found: Problem[]): T {
   const fail = (flaws: Flaw[]): PaydrawError => {
     // What the reader refused is not in the input, and need not be reported again as missing.
     const refused = new Set(found.map(({ row, field }) => `${row} ${field}`));
@@ -25,8 +46,8 @@ export function checkTable(input: unknown, locate: Locate, found: Problem[] = []
   const tooLarge = outsize(input);
   if (tooLarge) throw fail([tooLarge]);
 
-  const { data, error } = tableSchema.safeParse(input);
-  const flaws = [...flawsOf(error?.issues ?? [], []), ...brokenRelations(input)];
+  const { data, error } = part.schema.safeParse(part.value);
+  const flaws = [...flawsOf(error?.issues ?? [], part.path), ...brokenRelations(input)];
   if (flaws.length > 0 || found.length > 0) throw fail(flaws);
   // Drops keys set to undefined, so that the table is equal to what any store gives back.
   return JSON.parse(JSON.stringify(data));

@@ -12,7 +12,7 @@ const placesToPercent: Record<string, number> = { "%": 0, "‰": -1, bp: -2, bps
 
 /** "0.55%", "5.5‰" or "55 bps", as a fraction. */
 export function parsePercent(text: string): number {
-  return Number(shiftDecimal(percentFigure(text), -2));
+  return fraction(percentFigure(text));
 }
 
 /** The one spelling that a checked table uses. */
@@ -22,16 +22,14 @@ export function tidyPercent(text: string): string {
 
 /** "0.55%", "0.30 USD" or "2.9% + 0.30 USD". */
 export function parseFee(text: string): Fee {
-  const { percent, fixed } = feeParts(text);
-  const rate = percent === undefined ? 0 : parsePercent(percent);
-  if (rate > 1) refuse(`${quote(text)} is more than the whole payment`);
+  const { percent = "0", fixed } = feeParts(text);
+  const rate = fraction(percent);
   return fixed ? { rate, fixed } : { rate };
 }
 
 export function tidyFee(text: string): string {
-  const { fixed } = parseFee(text);
-  const { percent } = feeParts(text);
-  return [percent && tidyPercent(percent), fixed && formatMoney(fixed)].filter(Boolean).join(" + ");
+  const { percent, fixed } = feeParts(text);
+  return [percent && `${percent}%`, fixed && formatMoney(fixed)].filter(Boolean).join(" + ");
 }
 
 function feeParts(text: string): { percent: string | undefined; fixed: Money | undefined } {
@@ -42,7 +40,13 @@ function feeParts(text: string): { percent: string | undefined; fixed: Money | u
   const amounts = parts.filter((part) => /\d/.test(part) && !percents.includes(part));
   if (percents.length > 1 || amounts.length > 1 || percents.length + amounts.length < parts.length)
     refuse(`${quote(text)} is not a fee such as "0.55%" or "2.9% + 0.30 USD"`);
-  return { percent: percents[0], fixed: amounts[0] === undefined ? undefined : parseMoney(amounts[0]) };
+  const percent = percents[0] && percentFigure(percents[0]);
+  if (Number(percent) > 100) refuse(`${quote(text)} is more than the whole payment`);
+  return { percent, fixed: amounts[0] === undefined ? undefined : parseMoney(amounts[0]) };
+}
+
+function fraction(percent: string): number {
+  return Number(`${percent}e-2`);
 }
 
 function isBare(text: string): boolean {
@@ -51,9 +55,7 @@ function isBare(text: string): boolean {
 
 function percentFigure(text: string): string {
   // No percentage here reaches the thousands, so a comma is a decimal one.
-  const match = /^(-?)(\d{1,9}(?:[.,]\d{1,20})?|\.\d{1,20}) ?(%|‰|bps?)?$/.exec(
-    plainText(text).toLowerCase(),
-  );
+  const match = /^(-?)(\d+(?:[.,]\d+)?|\.\d+) ?(%|‰|bps?)?$/.exec(plainText(text).toLowerCase());
   if (!match) refuse(`${quote(text)} is not a percentage such as "0.55%"`);
   const [, minus, typed, unit] = match;
   if (minus) refuse(`${quote(text)} is negative`);

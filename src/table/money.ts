@@ -39,6 +39,13 @@ export function minorDigits(currency: string): number {
   );
 }
 
+/** The code in upper case. Refuses one that is not ISO 4217. */
+export function knownCurrency(text: string): string {
+  const code = plainText(text).toUpperCase();
+  minorDigits(code);
+  return code;
+}
+
 /** Reads "19.99 CNY", "CNY 19.99" or "1,000,000 CNY". */
 export function parseMoney(text: string): Money {
   const plain = plainText(text).toUpperCase();

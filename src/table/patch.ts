@@ -1,12 +1,12 @@
 import { invalid, PaydrawError } from "../errors.js";
-import { checkTable, fieldName } from "./check.js";
+import { checkChannel, fieldName } from "./check.js";
 import type { ChannelPatch } from "./input.js";
 import { isMapping } from "./schema/builders.js";
 import type { Table } from "./types.js";
 import { baseWeights } from "./weights.js";
 import { quote } from "./wording.js";
 
-/** A new, checked table with some keys of one channel replaced. */
+/** A new, checked table with some keys of one channel replaced. It shares the other channels with the old. */
 export function patchChannel(table: Table, id: string | number, patch: ChannelPatch): Table {
   const index = table.channels.findIndex((channel) => channel.id === String(id));
   if (index < 0) throw new PaydrawError("unknown_channel", `the table has no channel ${quote(String(id))}`);
@@ -16,16 +16,17 @@ export function patchChannel(table: Table, id: string | number, patch: ChannelPa
 
   // Weights go on all channels or on none, so the first one given fixes the rest where they are.
   const weights = patch.weight === undefined || patch.weight === null ? undefined : baseWeights(table);
-  const channels: object[] = table.channels.map((channel, at) =>
-    weights ? { ...channel, weight: weights[at] } : channel,
-  );
+  const channels = weights
+    ? table.channels.map((channel, at) => ({ ...channel, weight: weights[at] }))
+    : table.channels;
   // A key left as undefined is dropped by the check, which still sees it if it is misspelt.
   const changes = Object.entries(patch).filter(([, value]) => value !== undefined);
-  channels[index] = {
-    ...channels[index],
+  const changed = {
+    ...channels[index]!,
     ...Object.fromEntries(changes.map(([key, value]) => [key, value ?? undefined])),
   };
-  return checkTable({ ...table, channels }, (path) => ({
+  const checked = checkChannel({ ...table, channels: channels.with(index, changed) }, index, (path) => ({
     field: fieldName(path[0] === "channels" && path[1] === index ? path.slice(2) : path),
   }));
+  return { ...table, channels: channels.with(index, checked) };
 }

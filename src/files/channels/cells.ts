@@ -1,4 +1,5 @@
 import { plainText } from "../../table/decimal.js";
+import { knownCurrency } from "../../table/money.js";
 import { quote, refuse } from "../../table/wording.js";
 import { type DateOrder, readDate } from "../dates.js";
 import { type DecimalMark, readDecimal } from "../numbers.js";
@@ -12,6 +13,8 @@ export interface Context {
   currency: string | undefined;
   mark: DecimalMark;
   order: DateOrder;
+  /** Every weight is written as a percentage. */
+  percentWeights?: boolean;
 }
 
 /** Respells a cell as the table's schema takes it, or refuses it. */
@@ -60,6 +63,12 @@ export function currencies(cell: Cell): string[] {
   return list(cell).flatMap((item) => item.split(/\s+/).map(currencyOf));
 }
 
+/** "40%" is a weight of 40, but only among other percentages: beside "0.6" it could be either. */
+export function weight(cell: Cell, context: Context): string {
+  if (!context.percentWeights) return number(cell, context);
+  return number({ ...cell, text: cell.text.replace(/[%％]$/, "").trim() }, context);
+}
+
 export function number(cell: Cell, { mark, unit }: Context): string {
   return readDecimal(cell, mark, scaleOf(unit));
 }
@@ -88,14 +97,14 @@ export function money(cell: Cell, { mark, unit, currency: ofRow }: Context): str
     ) ?? [];
   if (figure === undefined || (before && after))
     refuse(`${quote(cell.text)} is not an amount such as "19.99 CNY"`);
-  // A header's 万元 is for bare figures only: "5000 CNY" under it is 5000.
-  const own = before || after;
-  const amount = readDecimal({ text: figure, kind: cell.kind }, mark, own ? undefined : scaleOf(unit));
   // ¥ and $ each stand for several currencies, so the header or the row has to say which.
-  const currency = (/^[¥$]$/.test(own!) ? "" : own) || unit?.replace(/^[万亿]/, "") || ofRow;
+  const own = (before || after)?.replace(/^[¥$]$/, "");
+  // A header's 万元 is for bare figures only: "5000 CNY" under it is 5000.
+  const amount = readDecimal({ text: figure, kind: cell.kind }, mark, own ? undefined : scaleOf(unit));
+  const currency = own || unit?.replace(/^[万亿]/, "") || ofRow;
   if (!currency)
     refuse(`${quote(cell.text)} needs its currency, in the cell ("${amount} CNY") or the header ("(CNY)")`);
-  return `${amount} ${currencyOf(currency)}`;
+  return `${amount} ${knownCurrency(currencyOf(currency))}`;
 }
 
 export function instant(cell: Cell, { order }: Context): string {

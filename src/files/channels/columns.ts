@@ -34,7 +34,7 @@ const kinds = [
   nameColumn,
   currencyColumn,
   channelColumn,
-  kind("weight, weights, 权重, 权重值, 渠道权重", read.number, "weight"),
+  kind("weight, weights, 权重, 权重值, 渠道权重", read.weight, "weight"),
   kind("fee, fees, fee rate, fee percent, rate, 费率, 手续费, 手续费率, 渠道费率", read.fee, "fee"),
   kind("status, state, channel status, current status, 状态, 当前状态, 渠道状态", read.text, "status"),
   kind("provider, psp, 服务商, 提供商, 供应商, 支付机构", read.text, "provider"),

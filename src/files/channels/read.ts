@@ -8,14 +8,12 @@ import { decimalMarkOf } from "../numbers.js";
 import { type Cell, emptyCell, type Row } from "../rows.js";
 import * as readers from "./cells.js";
 import { capPeriods, columnAt, currencyColumn, englishHeader } from "./columns.js";
-import { type Grid, readGrid } from "./grid.js";
+import { readGrid } from "./grid.js";
 import { type Column, readColumns } from "./header.js";
+import { channelRows, isEmptyMark, isSpreadsheetError } from "./rows.js";
 
 type Fields = Record<PropertyKey, unknown>;
-type Habits = Pick<readers.Context, "mark" | "order">;
-
-const spreadsheetError = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|##+)$/;
-const emptyMarks = /^(-|--|—|–|\/|无|不限)$/;
+type Habits = Pick<readers.Context, "mark" | "order" | "percentWeights">;
 
 /** Reads a sheet with one channel to a row. */
 export async function readChannelSheet(bytes: Uint8Array, file: string, encoding?: string): Promise<Table> {
@@ -25,10 +23,10 @@ export async function readChannelSheet(bytes: Uint8Array, file: string, encoding
   );
   const { columns, problems } = readColumns(grid.header, filled);
 
-  const habits = habitsOf(grid, columns);
+  const rows = channelRows(grid, columns, problems);
+  const habits = habitsOf(rows, columns, grid.delimiter);
   const settings = new Map<string, { value: unknown; row: number }>();
-  const channels = grid.rows.map((row) => {
-    problems.push(...strayCells(row, grid.header));
+  const channels = rows.map((row) => {
     const { table = {}, ...channel } = readRow(row, columns, habits, problems);
     for (const [key, typed] of Object.entries(table as Fields)) {
       const value = key === "fallback" ? channel.id : typed;
@@ -58,7 +56,7 @@ export async function readChannelSheet(bytes: Uint8Array, file: string, encoding
     // The schema counts a row's caps from 0, and the columns count them by slot.
     if (rest[0] === "caps")
       rest[1] = Number(Object.keys(channels[index]!.caps as Fields)[Number(rest[1] ?? 0)]);
-    return { file, row: grid.rows[index]!.number, field: fieldAt(rest) };
+    return { file, row: rows[index]!.number, field: fieldAt(rest) };
   };
   const input = {
     ...Object.fromEntries([...settings].map(([key, { value }]) => [key, value])),
@@ -72,15 +70,19 @@ export async function readChannelSheet(bytes: Uint8Array, file: string, encoding
 }
 
 /** How this sheet writes numbers and dates, judged by all the cells that hold them. */
-function habitsOf({ rows, delimiter }: Grid, columns: Column[]): Habits {
+function habitsOf(rows: Row[], columns: Column[], delimiter: string | undefined): Habits {
   const cellsFor = (...wanted: readers.CellReader[]): Cell[] =>
     columns
       .filter(({ kind }) => wanted.includes(kind.read))
       .flatMap(({ index }) => rows.map(({ cells }) => cells[index] ?? emptyCell))
       .filter(({ text }) => text.length <= limits.tableTextLength);
   return {
-    mark: decimalMarkOf(cellsFor(readers.number, readers.money, readers.fee, readers.percent), delimiter),
+    mark: decimalMarkOf(
+      cellsFor(readers.weight, readers.number, readers.money, readers.fee, readers.percent),
+      delimiter,
+    ),
     order: dateOrderOf(cellsFor(readers.instant)),
+    percentWeights: cellsFor(readers.weight).every(({ text }) => /^0?$|[%％]$/.test(text)),
   };
 }
 
@@ -93,9 +95,9 @@ function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[
     const { kind, unit, field } = column;
     const cell = cellIn(column);
     // A dash for a status could as well mean "off".
-    if (cell.text === "" || (emptyMarks.test(cell.text) && kind.path[0] !== "status")) continue;
+    if (cell.text === "" || (isEmptyMark(cell.text) && kind.path[0] !== "status")) continue;
     try {
-      if (cell.kind === "error" || spreadsheetError.test(cell.text))
+      if (cell.kind === "error" || isSpreadsheetError(cell.text))
         refuse(`holds ${quote(cell.text)}, not a value`);
       if (cell.text.length > limits.urlLength) refuse("is too long");
       setAt(fields, kind.path, kind.read(cell, { ...habits, unit, currency }));
@@ -105,15 +107,6 @@ function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[
     }
   }
   return fields;
-}
-
-/** A value under no header is most often a row shifted by a comma. One left of all headers is a row number. */
-function strayCells({ number, cells }: Row, header: Row): Problem[] {
-  const firstNamed = header.cells.findIndex(({ text }) => text !== "");
-  const index = cells.findIndex(({ text }, at) => at > firstNamed && text !== "" && !header.cells[at]?.text);
-  if (index < 0) return [];
-  const message = "has a value but no header; if a cell has a comma in it, put the cell in quotes";
-  return [{ row: number, field: `column ${index + 1}`, message }];
 }
 
 function setAt(fields: Fields, path: readonly PropertyKey[], value: unknown): void {

@@ -1,3 +1,5 @@
+import { StringDecoder } from "node:string_decoder";
+import { crc32 } from "node:zlib";
 import { decode, Parser } from "saxen";
 import { type Entry, fromBufferPromise } from "yauzl";
 import { limits } from "../../limits.js";
@@ -35,8 +37,19 @@ export async function openArchive(bytes: Uint8Array, file: string, maxBytes: num
     unpacked += entry.uncompressedSize;
     if (unpacked > maxBytes)
       throw fileError(file, `unpacks to more than the limit of ${maxBytes / 2 ** 20} MiB`);
-    await scanXml((await zip.openReadStreamPromise(entry)).setEncoding("utf8"), handlers);
+    await scanXml(checkedText(await zip.openReadStreamPromise(entry), entry.crc32), handlers);
   };
+}
+
+/** yauzl leaves the checksum to its caller, and a flipped bit can turn one valid figure into another. */
+async function* checkedText(chunks: AsyncIterable<Buffer>, checksum: number): AsyncGenerator<string> {
+  const decoder = new StringDecoder("utf8");
+  let sum = 0;
+  for await (const chunk of chunks) {
+    sum = crc32(chunk, sum);
+    yield decoder.write(chunk);
+  }
+  if (sum !== checksum) throw new Error("wrong checksum");
 }
 
 async function scanXml(

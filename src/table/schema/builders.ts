@@ -20,7 +20,13 @@ export function scalar<T>(
   json: z.GlobalMeta,
   maxLength: number = limits.tableTextLength,
 ): z.ZodType<T> {
-  return rewritten((value) => read(textOf(value, maxLength)), { type: "string", ...json });
+  const readValue = (value: unknown): T => {
+    const result = read(textOf(value, maxLength));
+    // The tidy spelling can be the longer one, and has to pass the next check too.
+    if (typeof result === "string") checkLength(result, maxLength);
+    return result;
+  };
+  return rewritten(readValue, { type: "string", ...json });
 }
 
 /** An object with these keys and no others. */
@@ -92,12 +98,16 @@ function textOf(value: unknown, maxLength: number): string {
   if (!["string", "number", "bigint", "boolean"].includes(typeof value))
     refuse(absence(value) ?? "must be one value, not a list or a mapping");
   if (Number.isInteger(value) && !Number.isSafeInteger(value))
-    refuse(`${value} is too large a number to keep its digits; an id this long goes in quotes`);
+    refuse(`${value} is too large a number to be exact; if it is an id, give it as text`);
   if (typeof value === "number" && !Number.isFinite(value)) refuse(`${value} is not a finite number`);
   const text = String(value).trim();
   if (text === "") refuse("is empty");
-  if (text.length > maxLength) refuse(`is longer than ${maxLength} characters`);
+  checkLength(text, maxLength);
   return text;
+}
+
+function checkLength(text: string, maxLength: number): void {
+  if (text.length > maxLength) refuse(`is longer than ${maxLength} characters`);
 }
 
 function absence(value: unknown): string | undefined {

@@ -4,7 +4,7 @@ import { parseDuration } from "../duration.js";
 import { parsePercent, tidyFee, tidyPercent } from "../fee.js";
 import { tidyHours } from "../hours.js";
 import { tidyInstant, tidyTimezone } from "../instant.js";
-import { formatMoney, minorDigits, parseMoney } from "../money.js";
+import { formatMoney, knownCurrency, parseMoney } from "../money.js";
 import { type ChannelStatus, channelStatuses, strategyNames } from "../types.js";
 import { quote, refuse, suggestion } from "../wording.js";
 import { scalar } from "./builders.js";
@@ -71,14 +71,7 @@ export const margin = scalar(
   { examples: ["100%"] },
 );
 
-export const currency = scalar(
-  (typed) => {
-    const code = plainText(typed).toUpperCase();
-    minorDigits(code);
-    return code;
-  },
-  { examples: ["CNY"] },
-);
+export const currency = scalar(knownCurrency, { examples: ["CNY"] });
 
 export const country = scalar(
   (typed) => {

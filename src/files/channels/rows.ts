@@ -1,0 +1,49 @@
+import type { Problem } from "../../errors.js";
+import { quote } from "../../table/wording.js";
+import type { Row } from "../rows.js";
+import { idColumn } from "./columns.js";
+import type { Grid } from "./grid.js";
+import type { Column } from "./header.js";
+
+const totalLabel = /^((grand |sub ?)?totals?|sum|合\s*计|总\s*计|小\s*计|汇\s*总)\s*[:：]?$/i;
+
+/** What people type in a cell that does not apply. */
+export function isEmptyMark(text: string): boolean {
+  return /^(--?|[—–/]|无|不限)$/.test(text);
+}
+
+/** How a failed formula appears in a CSV file. */
+export function isSpreadsheetError(text: string): boolean {
+  return /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|##+)$/.test(text);
+}
+
+/** The rows that are channels. A total or a footnote, taken for one, would be sent payments. */
+export function channelRows({ header, rows }: Grid, columns: Column[], problems: Problem[]): Row[] {
+  const { index, field } = columns.find(({ kind }) => kind === idColumn)!;
+  return rows.filter((row) => {
+    const texts = row.cells.map(({ text }) => text).filter((text) => text !== "" && !isEmptyMark(text));
+    if (texts.length === 0) return false;
+    const id = row.cells[index]?.text ?? "";
+    const isNote =
+      (/^(#|\/\/)/.test(id) && !isSpreadsheetError(id)) ||
+      (texts.length === 1 && columns.length > 1 && /[\s:：，。`*]/.test(texts[0]!));
+    const label = totalLabel.test(texts[0]!) ? "a total" : isNote && "a note";
+    if (label)
+      problems.push({
+        row: row.number,
+        field,
+        message: `${quote(texts[0]!)} looks like ${label}, not a channel: delete the row`,
+      });
+    else problems.push(...strayCells(row, header));
+    return !label;
+  });
+}
+
+/** A value under no header is most often a row shifted by a comma. One left of all headers is a row number. */
+function strayCells({ number, cells }: Row, header: Row): Problem[] {
+  const firstNamed = header.cells.findIndex(({ text }) => text !== "");
+  const index = cells.findIndex(({ text }, at) => at > firstNamed && text !== "" && !header.cells[at]?.text);
+  if (index < 0) return [];
+  const message = "has a value but no header; if a cell has a comma in it, put the cell in quotes";
+  return [{ row: number, field: `column ${index + 1}`, message }];
+}

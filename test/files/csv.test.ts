@@ -1,0 +1,147 @@
+import { describe, expect, it } from "vitest";
+import { loadTable, readTable } from "../../src/files/load-table.js";
+import { limits } from "../../src/limits.js";
+import { problemsOf } from "../table/problems.js";
+
+const read = (text: string, name = "t.csv") => readTable(Buffer.from(text), name);
+const problems = (text: string) => problemsOf(() => read(text));
+
+const clean = "id,name,weight,fee,status\n007,Alipay,1500.5,0.55%,active\n102,WeChat,3,0.6%,maintenance\n";
+const table = {
+  channels: [
+    { id: "007", name: "Alipay", weight: 1500.5, fee: "0.55%", status: "active" },
+    { id: "102", name: "WeChat", weight: 3, fee: "0.6%", status: "maintenance" },
+  ],
+};
+const fullWidth = (character: string) => String.fromCharCode(character.charCodeAt(0) + 0xfee0);
+
+describe("a sheet as people save it", () => {
+  it.each(
+    Object.entries({
+      clean,
+      "a BOM": `\ufeff${clean}`,
+      CRLF: clean.replaceAll("\n", "\r\n"),
+      "mixed line ends": clean.replace("\n", "\r").replace("\n", "\r\n"),
+      tabs: clean.replaceAll(",", "\t"),
+      "semicolons and decimal commas": clean
+        .replaceAll(",", ";")
+        .replaceAll(".", ",")
+        .replace("1500", "1.500"),
+      "thousands separators": clean.replace("1500.5", '"1,500.5"'),
+      "title rows": `sep=,\nChannels, 2027\nID,7\n\n${clean}`,
+      "empty rows and columns": `${clean.replaceAll("\n", ",\n \n")},,,,\n-,,-,,\n`,
+      "spaces and capitals in headers": clean.replace(/.*/, " Channel_ID , NAME,Weight *,Fee Rate, Status "),
+      "Chinese headers": clean
+        .replace(/.*/, "渠道ID,渠道名称,权重,费率,当前状态")
+        .replace("active", "正常")
+        .replace("maintenance", "维护中"),
+      "full-width digits and signs": clean.replace(/[\d.%]/g, fullWidth),
+      "the percent sign in the header": clean.replaceAll("%", "").replace("fee", "费率（％）"),
+      "ids guarded from a spreadsheet": clean.replace("007", '="007"').replace("102", "`102"),
+      "quotes after spaces": clean.replace("Alipay", ' "Alipay"'),
+      "columns of notes": clean.replace(/(?<=.)\n/g, ",a,b\n").replace("status,a,b", "status,备注,#owner"),
+    }),
+  )("with %s gives the same table", async (_, text) => expect(await read(text)).toEqual(table));
+
+  it("is read as GBK when told to, and otherwise says that it is not UTF-8", async () => {
+    const gbk = Buffer.concat([Buffer.from("id,name\n101,"), Buffer.from("d6a7b8b6b1a6", "hex")]);
+    expect((await readTable(gbk, "T.CSV", { encoding: "gbk" })).channels).toEqual([
+      { id: "101", name: "支付宝" },
+    ]);
+    expect((await problemsOf(() => readTable(gbk, "t.csv")))[0]!.message).toMatch(
+      /not UTF-8.*--encoding gbk/,
+    );
+    expect((await problemsOf(() => readTable(gbk, "t.csv", { encoding: "gb" })))[0]!.message).toMatch(
+      /known encoding/,
+    );
+  });
+
+  it("may give all its weights as percentages", async () => {
+    expect((await read("id,weight\n1,62.5%\n2,37.5%\n3,0")).channels.map(({ weight }) => weight)).toEqual([
+      62.5, 37.5, 0,
+    ]);
+  });
+
+  it("holds the richer keys in columns of their own", async () => {
+    const text = `渠道,服务商,支付方式,币种,min amount,单笔限额,日限额(万元),daily count,monthly cap,hours,maintenance from,maintenance to,min share (%),health check,兜底,时区
+a,alipay,alipay、card,人民币,0.01,"¥50,000.00",1.5,5000,3000万 CNY,8:00-2:00,2027/2/1 1:00,13/02/2027 3:00 PM,5,http://127.0.0.1/up,是,Asia/Shanghai
+b,,,USD EUR,-,100 USD,不限,,,,,,,,否,`;
+    expect(await read(text)).toEqual({
+      timezone: "Asia/Shanghai",
+      fallback: "a",
+      channels: [
+        {
+          id: "a",
+          provider: "alipay",
+          accepts: {
+            method: ["alipay", "card"],
+            currency: ["CNY"],
+            amount: { min: "0.01 CNY", max: "50000 CNY" },
+          },
+          hours: "08:00-02:00",
+          maintenance: [{ from: "2027-02-01T01:00", to: "2027-02-13T15:00" }],
+          caps: [
+            { per: "day", amount: "15000 CNY" },
+            { per: "day", count: 5000 },
+            { per: "month", amount: "30000000 CNY" },
+          ],
+          share: { min: "5%" },
+          healthCheck: { url: "http://127.0.0.1/up" },
+        },
+        { id: "b", accepts: { currency: ["USD", "EUR"], amount: { max: "100 USD" } } },
+      ],
+    });
+  });
+
+  it("is the same table as the YAML example", async () => {
+    expect(await loadTable("examples/channels.csv")).toEqual(await loadTable("examples/channels.yaml"));
+  });
+});
+
+describe("a bad sheet", () => {
+  it("has every problem named once, by file, row and field", async () => {
+    expect(
+      await problems("标题\n\nid,权重,fee,status\n1,-1,0.55,active\n\n1,many,1%,paused\n3,,1%,"),
+    ).toMatchObject([
+      { file: "t.csv", row: 4, field: "权重 (weight)", message: "-1 is negative" },
+      { row: 4, field: "fee" },
+      { row: 6, field: "权重 (weight)", message: '"many" is not a number' },
+      { row: 6, field: "status" },
+      { row: 6, field: "id", message: 'duplicate id "1"' },
+      { row: 7, field: "权重 (weight)", message: expect.stringContaining("all channels or on none") },
+    ]);
+  });
+
+  it.each([
+    ["", undefined, undefined, /is empty/],
+    ["101,Alipay,4", undefined, undefined, /no header row/],
+    ["name,weight\nAlipay,4", 1, undefined, /needs a column named id/],
+    ["id,weight\n", 1, undefined, /no channels/],
+    ["id,wieght\n1,4", 1, "wieght", /did you mean "weight"/],
+    ["id,weight,ceiling\n1,4,9", 1, "ceiling", /unknown column/],
+    ["id,weight,权重\n1,4,5", 1, "权重", /second column/],
+    ["id,weight\n1,4,5", 2, "column 3", /no header/],
+    ['id,name\n1,"Alipay\n2,WeChat', 2, undefined, /quotation mark/],
+    ['id,weight\n1,"1,234"', 2, "weight", /could mean 1234 or 1.234/],
+    ["id;weight\n1;1.234", 2, "weight", /could mean 1.234 or 1234/],
+    ["id,weight\n1,40%\n2,0.6", 2, "weight", /not a number/],
+    ["id,weight\n1.23457E+18,4", 2, "id", /spreadsheet has changed/],
+    ["id,weight\n1,4\n合计,4", 3, "id", /looks like a total/],
+    ["id,name\n1,Alipay\n制表：财务部", 3, "id", /looks like a note/],
+    ["id,weight\n1,4\n#2,3", 3, "id", /looks like a note/],
+    ["id,status\n1,-", 2, "status", /not one of/],
+    ["id,status\n1,#N/A", 2, "status", /not a value/],
+    ["id,fallback\n1,yes\n2,yes", 3, "fallback", /one fallback/],
+    ["id,max amount\n1,$50", 2, "max amount", /needs its currency/],
+    ["id,monthly count\n1,5", 2, "monthly count", /needs the table's timezone/],
+    ["id,daily count,monthly count,timezone\n1,5,0,UTC", 2, "monthly count", /cap of 0/],
+    ["id,name,timezone\n1,A,\n2,B,Beijing", 3, "timezone", /not a time zone/],
+    ["id,maintenance from,timezone\n1,2027-02-01 01:00,UTC", 2, "maintenance to", /is missing/],
+    [`id,name\n1${",".repeat(limits.sheetColumns)}`, 2, undefined, /more than 1000 columns/],
+    [`id\n${"1\n".repeat(limits.channels + 1)}`, limits.channels + 2, undefined, /limit of 5000 channels/],
+  ])("is refused: case %#", async (text, row, field, message) => {
+    expect(await problems(text)).toEqual([
+      { file: "t.csv", row, field, message: expect.stringMatching(message) },
+    ]);
+  });
+});

@@ -1,0 +1,139 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { readTable } from "../../src/files/load-table.js";
+import { limits } from "../../src/limits.js";
+import { problemsOf } from "../table/problems.js";
+import { type TestCell, workbook } from "./workbook.js";
+
+const read = (bytes: Uint8Array) => readTable(bytes, "t.xlsx");
+const channels = async (...rows: TestCell[][]) => (await read(workbook([{ rows }]))).channels;
+const problems = (...rows: TestCell[][]) => problemsOf(() => channels(...rows));
+
+describe("cells", () => {
+  it("are fees when their format or the header says percent", async () => {
+    const read = await channels(
+      ["id", "fee (%)"],
+      [1, ["5.4999999999999997E-3", "percent"]],
+      [2, [0.55, "quotedPercent"]],
+      [3, 0.55],
+      [4, "0.55%"],
+    );
+    expect(read.map(({ fee }) => fee)).toEqual(Array(4).fill("0.55%"));
+    expect(await problems(["id", "fee"], [1, 0.0055])).toMatchObject([
+      { file: "t.xlsx", row: 2, field: "fee" },
+    ]);
+  });
+
+  it("keep an id's zeros and digits, or say that the spreadsheet lost them", async () => {
+    const read = await channels(["id"], [[7, "padded"]], ["0042"], ["12345678901234567890"]);
+    expect(read.map(({ id }) => id)).toEqual(["007", "0042", "12345678901234567890"]);
+    const lost = await problems(["id"], [{ xml: "><v>1.2345678901234501E+19</v>" }], [[46419, "date"]]);
+    expect(lost.map(({ message }) => message)).toEqual(
+      Array(2).fill(expect.stringMatching(/format the column as text/)),
+    );
+  });
+
+  it("are numbers whatever the decimal mark of the text around them", async () => {
+    expect(await channels(["id", "weight", "fee"], [1, 1.234, "0,55%"])).toEqual([
+      { id: "1", weight: 1.234, fee: "0.55%" },
+    ]);
+  });
+
+  it.each([
+    ["", 46419],
+    ['date1904="1"', 44957],
+  ])("are dates under the date system %j", async (system, day) => {
+    const rows: TestCell[][] = [
+      ["id", "维护开始", "维护结束", "时区"],
+      [1, [day + 1 / 24, "dateTime"], [day + 1, "dateTime"], "UTC"],
+    ];
+    expect((await read(workbook([{ rows }], system))).channels[0]!.maintenance).toEqual([
+      { from: "2027-02-01T01:00", to: "2027-02-02T00:00" },
+    ]);
+  });
+
+  it("give rich text, entities and a formula's saved result", async () => {
+    const name = {
+      xml: 't="inlineStr"><is><r><t>A &amp; </t></r><r><t>B_x0021_</t></r><rPh><t>guide</t></rPh></is>',
+    };
+    expect(await channels(["id", "name", "weight"], [1, name, { xml: "><f>2*2</f><v>4</v>" }])).toEqual([
+      { id: "1", name: "A & B!", weight: 4 },
+    ]);
+  });
+
+  it("are refused if they hold an error or a formula with no result", async () => {
+    expect(
+      await problems(["id", "status"], [1, { xml: 't="e"><v>#N/A</v>' }], [2, { xml: "><f>Z9</f><v></v>" }]),
+    ).toMatchObject([
+      { row: 2, field: "status", message: expect.stringContaining("#N/A") },
+      { row: 3, field: "status", message: expect.stringContaining("no saved result") },
+    ]);
+  });
+
+  it("count for every row that they are merged over", async () => {
+    const rows = [
+      ["id", "status"],
+      [1, "停用"],
+      [2, ""],
+      [3, ""],
+    ];
+    const table = await read(
+      workbook([{ rows, after: '<mergeCells><mergeCell ref="B2:B3"/></mergeCells>' }]),
+    );
+    expect(table.channels.map(({ status }) => status)).toEqual(["disabled", "disabled", undefined]);
+  });
+});
+
+describe("a workbook", () => {
+  it("is read from its first visible sheet with a header, under any titles", async () => {
+    const bytes = workbook([
+      { rows: [["Read me"]] },
+      { rows: [["id"], ["old"]], hidden: true },
+      { rows: [["渠道"], [], ["", "渠道ID", "权重"], ["", 101, 4]] },
+    ]);
+    expect(await read(bytes)).toEqual({ channels: [{ id: "101", weight: 4 }] });
+  });
+
+  const padded = (after: string) => workbook([{ rows: [["id"], [1]], after }]);
+
+  it("is refused if it unpacks past the limit, whatever size it claims", async () => {
+    const bytes = Buffer.from(padded("<a/>".repeat(limits.tableWorkbookBytes / 4)));
+    expect((await problemsOf(() => read(bytes)))[0]!.message).toMatch(
+      /unpacks to more than the limit of 50 MiB/,
+    );
+    bytes.writeUInt32LE(1000, bytes.indexOf("PK\x01\x02") + 24);
+    expect((await problemsOf(() => read(bytes)))[0]!.message).toMatch(/damaged/);
+  }, 20_000);
+
+  it.each([
+    ["is no zip file", Buffer.from("id\n1\n")],
+    ["is cut short", padded("").subarray(0, 500)],
+    [
+      "fails its checksum",
+      padded("").map((byte, at, all) => (at === Buffer.from(all).indexOf("PK\x01\x02") + 16 ? ~byte : byte)),
+    ],
+    ["is nested without end", padded("<a>".repeat(1000))],
+    ["has a tag without end", padded(`<a b="${"x".repeat(2 ** 21)}`)],
+  ])("is refused if it %s", async (_, bytes) => {
+    expect((await problemsOf(() => read(bytes)))[0]!.message).toMatch(/not a readable xlsx/);
+  });
+
+  it("with a damaged byte is read as it was, or refused", async () => {
+    const sound = workbook([
+      {
+        rows: [
+          ["id", "weight", "status"],
+          [101, 4, "active"],
+          [102, 3, "disabled"],
+        ],
+      },
+    ]);
+    const table = await read(sound);
+    const property = fc.asyncProperty(fc.nat(sound.length - 1), fc.nat(255), async (at, byte) => {
+      expect(
+        await read(sound.with(at, byte)).catch((error) => (error.code === "invalid_table" ? table : error)),
+      ).toEqual(table);
+    });
+    await fc.assert(property, { seed: 7, numRuns: 400 });
+  }, 20_000);
+});
