@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { load } from "js-yaml";
 import { expect, test, vi } from "vitest";
-import { parse } from "yaml";
 import { root, startService, tempFolder } from "./support.js";
 
-const read = (file) => parse(readFileSync(join(root, "deploy", file), "utf8"));
+const read = (file) => load(readFileSync(join(root, "deploy", file), "utf8"));
 const ruleQueries = read("prometheus-rules.yaml").groups[0].rules.map(({ expr }) => expr);
 const panelQueries = read("grafana-dashboard.json").panels.flatMap(({ targets }) =>
   targets.map(({ expr }) => expr.replaceAll("$__rate_interval", "1m")),
