@@ -1,0 +1,108 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { diskStore } from "../../src/disk/index.js";
+import { memoryStore } from "../../src/index.js";
+import { redisStore } from "../../src/redis/index.js";
+import { startRedis } from "../support/redis-server.js";
+import { fleet, heard, open, until, weighted } from "../support/routers.js";
+
+const folder = mkdtempSync(join(tmpdir(), "paydraw-"));
+const memory = memoryStore();
+let redis: Awaited<ReturnType<typeof startRedis>>;
+beforeAll(async () => {
+  redis = await startRedis();
+});
+afterAll(async () => {
+  await redis.stop();
+  rmSync(folder, { recursive: true });
+});
+
+const weightsOf = (router) => router.status().channels.map(({ weight }) => weight);
+
+describe.each([
+  ["memory", () => memory],
+  ["disk", () => diskStore(folder)],
+  ["Redis", () => redisStore(redis.url)],
+])("on %s", (_, store) => {
+  const join = (table = weighted({ a: 1, b: 1 })) => open({ table, store: store(), pool: expect.getState().currentTestName });
+
+  test("an edit reaches another router, with its history, and can be rolled back", async () => {
+    const [one, other] = [await join(), await join()];
+    const changes = [{ channel: "a", field: "weight", from: 1, to: 5 }];
+    expect(await one.updateChannel("a", { weight: 5 }, { by: "night shift" })).toEqual({ version: 2, changes });
+    await until(() => weightsOf(other)).toEqual([5, 1]);
+    await other.apply(weighted({ c: 7 }));
+    expect(await one.rollback(2)).toMatchObject({ version: 4 });
+    await until(() => weightsOf(other)).toEqual([5, 1]);
+    expect(await other.history()).toMatchObject([
+      { version: 4, action: "rollback" },
+      { version: 3, action: "apply" },
+      { version: 2, action: "update", by: "night shift", changes, at: expect.stringMatching(/^\d{4}-.*Z$/) },
+      { version: 1, action: "seed" },
+    ]);
+  });
+
+  test("concurrent edits of different channels all survive", async () => {
+    const ids = Array.from({ length: 24 }, (_, n) => `c${n}`);
+    const table = weighted(Object.fromEntries(ids.map((id) => [id, 1])));
+    const routers = await Promise.all([0, 1, 2, 3].map(() => join(table)));
+    const results = await Promise.all(ids.map((id, n) => routers[n % 4].updateChannel(id, { weight: n + 2 })));
+    expect(new Set(results.map(({ version }) => version)).size).toBe(24);
+    for (const router of routers) await until(() => weightsOf(router)).toEqual(ids.map((_, n) => n + 2));
+  });
+
+  test("a restart never undoes an operator's change, and says that its table was ignored", async () => {
+    const first = await join();
+    expect(first.status().seedIgnored).toBe(false);
+    await first.updateChannel("a", { status: "maintenance" });
+    const restarted = await join();
+    const warnings = heard(restarted, "warning");
+    expect(restarted.status()).toMatchObject({ version: 2, seedIgnored: true, channels: [{ state: "maintenance" }, {}] });
+    await until(() => warnings).toEqual([{ message: expect.stringContaining("differs from version 2") }]);
+  });
+
+  test("a bad edit changes nothing", async () => {
+    const router = await join();
+    await expect(router.updateChannel("a", { weight: -1 })).rejects.toMatchObject({ code: "invalid_table" });
+    await expect(router.updateChannel("z", { weight: 1 })).rejects.toMatchObject({ code: "unknown_channel" });
+    await expect(router.apply({ channels: [] })).rejects.toMatchObject({ code: "invalid_table" });
+    await expect(router.rollback(9)).rejects.toMatchObject({ code: "unknown_version" });
+    await expect(router.updateChannel("a", { weight: 2 }, { ifVersion: 7 })).rejects.toMatchObject({ code: "version_conflict" });
+    expect(await router.updateChannel("a", { weight: 1 })).toEqual({ version: 1, changes: [] });
+    expect(await router.history()).toHaveLength(1);
+  });
+});
+
+test("every version of any run of tables can be had again", async () => {
+  const channel = (id) => fc.record({ id: fc.constant(id), name: fc.constantFrom("x", "y"), fee: fc.constant("1%") }, { requiredKeys: ["id", "fee"] });
+  const table = fc
+    .shuffledSubarray(["a", "b", "c", "__proto__", "7"], { minLength: 1 })
+    .chain((ids) => fc.record({ channels: fc.tuple(...ids.map(channel)), fallback: fc.constant(ids[0]) }, { requiredKeys: ["channels"] }));
+  const property = fc.asyncProperty(fc.array(table, { minLength: 2 }), async ([first, ...rest]) => {
+    const { router } = await fleet(first);
+    const versions = new Map([[1, router.table()]]);
+    for (const next of rest) versions.set((await router.apply(next)).version, router.table());
+    for (const [version, expected] of versions) expect(await router.tableAt(version)).toEqual(expected);
+  });
+  await fc.assert(property, { seed: 4, numRuns: 100 });
+});
+
+test("a preview shows the new shares and what would reopen, and changes nothing", async () => {
+  const { router } = await fleet({ channels: [{ id: "a", fee: "1%" }, { id: "b", fee: "1%", status: "maintenance" }] });
+  expect(router.preview(weighted({ b: 3, c: 1 }))).toMatchObject({
+    version: 1,
+    shares: [{ id: "a", before: 1, after: 0 }, { id: "b", before: 0, after: 0.75 }, { id: "c", before: 0, after: 0.25 }],
+    reopens: ["b"],
+    fixesWeights: true,
+  });
+  expect(router.pick().channel).toBe("a");
+});
+
+test("the secret is shown nowhere", async () => {
+  const { router } = await fleet(weighted({ a: 1 }), { secret: "open sesame" });
+  const shown = [router.status(), router.table(), router.explain({ id: "x" }), await router.history(), await router.metrics()];
+  expect(JSON.stringify(shown)).not.toContain("sesame");
+});

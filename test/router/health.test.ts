@@ -1,0 +1,163 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { channelOf, fleet, heard, pay, payment, picks, routes, seeded, weighted } from "../support/routers.js";
+
+const two = weighted({ a: 1, b: 1 });
+const stateOf = (router, id = "a") => channelOf(router, id).state;
+
+async function eject(router, id = "a") {
+  while (stateOf(router, id) !== "ejected") await pay(router, "failed", { channels: [id] });
+}
+
+test("six faults in a row, wherever in the fleet, eject a channel for all", async () => {
+  const { routers } = await fleet(two, { size: 8 });
+  const events = routers.map((router) => heard(router, "ejected"));
+  for (const router of routers.slice(0, 5)) await pay(router, "unknown", { channels: ["a"] });
+  expect(stateOf(routers[7])).toBe("active");
+  await pay(routers[5], "failed", { channels: ["a"] });
+  expect(routers.map((router) => router.pick().channel)).toEqual(Array(8).fill("b"));
+  expect(events).toEqual(Array(8).fill([{ channel: "a", reason: "6 faults in a row" }]));
+  expect(await routers[0].events()).toHaveLength(1);
+});
+
+test.each(["payer_error", "declined", "pending", "voided"])("%s ejects nobody", async (outcome) => {
+  const { router } = await fleet(two);
+  for (let n = 0; n < 200; n++) await pay(router, outcome);
+  expect([stateOf(router, "a"), stateOf(router, "b")]).toEqual(["active", "active"]);
+});
+
+test("one malformed order, sent again and again, counts once", async () => {
+  const { router } = await fleet(weighted({ a: 1 }));
+  const order = payment();
+  for (let n = 0; n < 20; n++) {
+    const { attempt } = await pay(router, "unknown", order);
+    await router.report({ paymentId: order.id, attempt, outcome: "voided" });
+  }
+  expect(stateOf(router)).toBe("active");
+});
+
+test("callbacks for old orders do not hide that a channel is down", async () => {
+  const { router } = await fleet(two);
+  const waiting = [];
+  while (waiting.length < 6) waiting.push(await pay(router, "pending", { channels: ["a"] }));
+  for (const { paymentId } of waiting) {
+    await pay(router, "failed", { channels: ["a"] });
+    await router.report({ paymentId, channel: "a", outcome: "success" });
+  }
+  expect(stateOf(router)).toBe("ejected");
+});
+
+test("probes back off to one in 20 s, any answer passes, and the channel ramps up", async () => {
+  const { routers, router, clock } = await fleet(two, { size: 4 });
+  const recovered = heard(routers[3], "recovered");
+  await eject(router);
+  const probedAt = [];
+  for (let second = 1; second <= 95; second++) {
+    await clock.advance(1000);
+    for (let n = 0; n < 40; n++) {
+      const { channel } = await pay(routers[n % 4], (id) => (id === "b" ? "success" : second < 95 ? "failed" : "declined"));
+      if (channel === "a") probedAt.push(second);
+    }
+  }
+  expect(probedAt.slice(0, 6)).toEqual([5, 15, 35, 55, 75, 95]);
+  expect(recovered).toEqual([{ channel: "a" }]);
+  expect(channelOf(router, "a")).toMatchObject({ state: "recovering", liveWeight: 0.1 });
+  await clock.advance(20_000);
+  expect(channelOf(router, "a")).toMatchObject({ state: "active", share: 0.5 });
+});
+
+test("timeouts from before a recovery do not eject the channel again", async () => {
+  const { router, clock } = await fleet(two);
+  const hung = [];
+  while (hung.length < 20) hung.push(await router.route(payment({ channels: ["a"] })));
+  await eject(router);
+  await clock.advance(1000);
+  await pay(router, "success", { channels: ["a"] });
+  for (const { paymentId } of hung) await router.report({ paymentId, attempt: 1, outcome: "unknown" });
+  expect(stateOf(router)).toBe("recovering");
+});
+
+test("with every channel ejected it routes anyway, fallback first, but never past an operator's hold", async () => {
+  const { router } = await fleet(weighted({ a: 100, b: 1, c: 1 }, { fallback: "b" }));
+  for (const id of ["a", "b", "c"]) await eject(router, id);
+  expect(new Set([...picks(router, 50), ...(await routes(router, 50))])).toEqual(new Set(["b"]));
+  await router.updateChannel("a", { status: "disabled" });
+  await router.updateChannel("b", { status: "maintenance" });
+  expect(new Set([...picks(router, 50), ...(await routes(router, 50))])).toEqual(new Set(["c"]));
+});
+
+test("channels that always fail 60% to 85% of attempts are out under 1% of the time, and still ejected when dead", async () => {
+  const rates = { gold: 0.406, money: 0.219, uk: 0.194, simple: 0.158 };
+  const { routers, router, clock } = await fleet(weighted({ gold: 32, money: 83, uk: 265, simple: 124 }), { size: 2 });
+  const random = seeded(3);
+  let out = 0;
+  for (let second = 0; second < 6000; second++) {
+    for (let n = 0; n < 10; n++) await pay(routers[n % 2], (id) => (random() < rates[id] ? "success" : "failed"));
+    await clock.advance(1000);
+    if (second >= 1000) out += router.status().channels.filter(({ state }) => state === "ejected").length;
+  }
+  expect(out / 4 / 5000).toBeLessThan(0.01);
+  for (let n = 0; n < 200 && stateOf(router, "uk") !== "ejected"; n++) await pay(router, "failed", { channels: ["uk"] });
+  expect(stateOf(router, "uk")).toBe("ejected");
+});
+
+test("pick and observe alone eject, probe and restore", async () => {
+  const { routers, router, clock } = await fleet(two, { size: 2 });
+  for (let n = 0; n < 6; n++) router.observe({ channel: "a", outcome: "failed" });
+  await expect.poll(() => stateOf(routers[1])).toBe("ejected");
+  router.observe({ channel: "a", outcome: "success" });
+  expect(picks(router, 1000)).not.toContain("a");
+  await clock.advance(5000);
+  expect(picks(router, 1000).filter((channel) => channel === "a")).toHaveLength(1);
+  router.observe({ channel: "a", outcome: "success" });
+  await expect.poll(() => stateOf(routers[1])).toBe("recovering");
+});
+
+describe("active checks", () => {
+  test("a URL ejects and restores with no traffic, asked once a period by the whole fleet", async () => {
+    let status = 200;
+    let requests = 0;
+    const server = createServer((_, response) => {
+      requests++;
+      response.writeHead(status).end();
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    const healthCheck = { url: `http://127.0.0.1:${server.address().port}/health`, every: "5s" };
+    const { router, clock } = await fleet({ channels: [{ id: "a", healthCheck }, { id: "b" }] }, { size: 3 });
+    await clock.advance(10_000);
+    requests = 0;
+    await clock.advance(50_000);
+    expect(requests).toBe(10);
+
+    status = 503;
+    await clock.advance(10_000);
+    expect(channelOf(router, "a")).toMatchObject({ state: "ejected", reason: "its health check fails" });
+    await clock.advance(60_000);
+    expect(await routes(router, 100)).not.toContain("a");
+    status = 200;
+    await clock.advance(5_000);
+    expect(stateOf(router)).toBe("recovering");
+  });
+
+  test("a function's pass does not outweigh failing payments, nor an operator's hold", async () => {
+    const { router, clock } = await fleet(two, { healthCheck: () => true });
+    await eject(router);
+    for (let second = 0; second < 100; second++) {
+      await clock.advance(1000);
+      for (let n = 0; n < 10; n++) await pay(router, (id) => (id === "a" ? "failed" : "success"));
+      expect(stateOf(router)).toBe("ejected");
+    }
+    await router.updateChannel("b", { status: "maintenance" });
+    await clock.advance(60_000);
+    expect([stateOf(router, "a"), stateOf(router, "b")]).toEqual(["active", "maintenance"]);
+  });
+
+  test("a function that throws is a failing check", async () => {
+    const healthCheck = async ({ id }) => id === "b" || Promise.reject(new Error("refused"));
+    const { router, clock } = await fleet(two, { healthCheck });
+    await clock.advance(10_000);
+    expect([stateOf(router, "a"), stateOf(router, "b")]).toEqual(["ejected", "active"]);
+  });
+});
