@@ -38,8 +38,25 @@ export class CatchUp {
   }
 
   async #writeAll(): Promise<void> {
-    const queue = [...this.#needs.backlog.waiting].values();
+    const { backlog, journal } = this.#needs;
     const dropped: string[] = [];
+    try {
+      // A write that timed out may have landed, and holds a reservation that others need until it is undone.
+      await this.#writeEach(
+        [...backlog.waiting].filter(([, { unanswered }]) => unanswered),
+        dropped,
+      );
+      await this.#writeEach([...backlog.waiting], dropped);
+    } finally {
+      if (dropped.length > 0)
+        journal.warn(
+          `Dropped ${dropped.length} of the reports made during an outage. The first: ${dropped[0]}`,
+        );
+    }
+  }
+
+  async #writeEach(entries: [string, Waiting][], dropped: string[]): Promise<void> {
+    const queue = entries.values();
     const work = async (): Promise<void> => {
       for (const [id, waiting] of queue) {
         if (waiting.attempts) await this.#writeAttempts(id, waiting);
@@ -47,11 +64,6 @@ export class CatchUp {
       }
     };
     const results = await Promise.allSettled(Array.from({ length: AT_A_TIME }, work));
-    if (dropped.length > 0) {
-      this.#needs.journal.warn(
-        `Dropped ${dropped.length} of the reports made during an outage. The first: ${dropped[0]}`,
-      );
-    }
     for (const result of results) if (result.status === "rejected") throw result.reason;
   }
 

@@ -8,13 +8,25 @@ import { outcomes } from "../../src/payment/types.js";
 
 const options = { seed: 5, numRuns: 2000 };
 const terms = { amount: 100, currency: "CNY" };
-const fresh = (channel, at = 0) => ({ channel, at, day: 0, terms, unsure: false, probe: false, held: 3, heldUntil: at + 9 });
+const fresh = (channel, at = 0) => ({
+  channel,
+  at,
+  day: 0,
+  terms,
+  unsure: false,
+  probe: false,
+  held: 3,
+  heldUntil: at + 9,
+});
 
 const outcome = fc.constantFrom(...outcomes);
-const moves = fc.array(fc.oneof(fc.constant("route"), fc.constant("route"), fc.constant("lapse"), fc.tuple(fc.nat(), outcome)), {
-  maxLength: 30,
-  size: "max",
-});
+const moves = fc.array(
+  fc.oneof(fc.constant("route"), fc.constant("route"), fc.constant("lapse"), fc.tuple(fc.nat(), outcome)),
+  {
+    maxLength: 30,
+    size: "max",
+  },
+);
 
 /** Plays the moves, always to a new channel where that is allowed, and notes what callers saw and said. */
 function play(list, check = () => {}) {
@@ -50,11 +62,18 @@ test("a payment has one open attempt at most, and moves only when the last certa
     if (kind !== "anyChannel" || !last || last.includes("voided")) return;
     expect(new Set(last)).toEqual(new Set(["failed"]));
   };
-  fc.assert(fc.property(moves, (list) => void play(list, check)), options);
+  fc.assert(
+    fc.property(moves, (list) => void play(list, check)),
+    options,
+  );
 });
 
 test("the order and number of an attempt's reports do not change where it stands", () => {
-  const orders = fc.array(outcome, { minLength: 1 }).chain((list) => fc.tuple(fc.constant(list), fc.shuffledSubarray([...list, ...list], { minLength: 2 * list.length })));
+  const orders = fc
+    .array(outcome, { minLength: 1 })
+    .chain((list) =>
+      fc.tuple(fc.constant(list), fc.shuffledSubarray([...list, ...list], { minLength: 2 * list.length })),
+    );
   const after = (list) => list.reduce((attempts, each) => withOutcome(attempts, 0, each), [fresh("a")]);
   const property = fc.property(orders, ([list, shuffled]) => {
     const once = after(list);
@@ -68,7 +87,8 @@ test("a closed attempt holds no reservation, a record survives its encoding, and
   const property = fc.property(moves, moves, (mine, theirs) => {
     const attempts = play(mine);
     expect(attempts.filter((attempt) => !isOpen(attempt) && attempt.held !== 0)).toEqual([]);
-    const essence = (list) => list.map((attempt) => ({ ...attempt, heldUntil: attempt.held && attempt.heldUntil }));
+    const essence = (list) =>
+      list.map((attempt) => ({ ...attempt, heldUntil: attempt.held && attempt.heldUntil }));
     expect(essence(decodeRecord(encodeRecord(attempts)))).toEqual(essence(attempts));
     const made = play(theirs).map((attempt) => ({ ...attempt, unsure: true }));
     const merged = merge(attempts, made);
@@ -78,7 +98,9 @@ test("a closed attempt holds no reservation, a record survives its encoding, and
 });
 
 test("a record of format 1 opens", () => {
-  expect(decodeRecord('[1,["101",1798858000000,20820,305,7200000,1999,"CNY",null,"CN",{"plan":"pro"}]]')).toEqual([
+  expect(
+    decodeRecord('[1,["101",1798858000000,20820,305,7200000,1999,"CNY",null,"CN",{"plan":"pro"}]]'),
+  ).toEqual([
     {
       channel: "101",
       at: 1798858000000,
@@ -95,15 +117,53 @@ test("a record of format 1 opens", () => {
 });
 
 test.each([
-  [checkPayment, paymentSchema, { id: "a", amount: 1, currency: "CNY", method: "m", country: "CN", attributes: { k: "v" }, stickyKey: "s", first: true }],
+  [
+    checkPayment,
+    paymentSchema,
+    {
+      id: "a",
+      amount: 1,
+      currency: "CNY",
+      method: "m",
+      country: "CN",
+      attributes: { k: "v" },
+      stickyKey: "s",
+      first: true,
+    },
+  ],
   [checkReport, reportSchema, { paymentId: "a", attempt: 1, outcome: "success", latencyMs: 1 }],
 ])("the quick check agrees with the schema (%#)", (check, schema, valid) => {
-  const odd = fc.constantFrom(undefined, null, "", "cn", "cny", "ß1", "\ud800", "x".repeat(257), 0, -1, 1.5, 2 ** 53, Number.NaN, [], { "": "v" }, { k: "" }, { k: 1 }, false);
-  const property = fc.property(fc.dictionary(fc.constantFrom(...Object.keys(valid), "other"), odd, { maxKeys: 2, noNullPrototype: true }), (changes) => {
-    const input = { ...valid, ...changes };
-    const { data } = schema.safeParse(input);
-    if (data) expect(check(input)).toEqual(data);
-    else expect(() => check(input)).toThrow(/\w/);
-  });
+  const odd = fc.constantFrom(
+    undefined,
+    null,
+    "",
+    "cn",
+    "cny",
+    "ß1",
+    "\ud800",
+    "x".repeat(257),
+    0,
+    -1,
+    1.5,
+    2 ** 53,
+    Number.NaN,
+    [],
+    { "": "v" },
+    { k: "" },
+    { k: 1 },
+    false,
+  );
+  const property = fc.property(
+    fc.dictionary(fc.constantFrom(...Object.keys(valid), "other"), odd, {
+      maxKeys: 2,
+      noNullPrototype: true,
+    }),
+    (changes) => {
+      const input = { ...valid, ...changes };
+      const { data } = schema.safeParse(input);
+      if (data) expect(check(input)).toEqual(data);
+      else expect(() => check(input)).toThrow(/\w/);
+    },
+  );
   fc.assert(property, options);
 });

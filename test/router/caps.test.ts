@@ -4,7 +4,10 @@ import { channelOf, fleet, HOUR, heard, pay, payment, picks, routes } from "../s
 /** Everything goes to `main` while it has room. */
 const capped = (...caps) => ({
   timezone: "Asia/Shanghai",
-  channels: [{ id: "main", weight: 1e9, caps }, { id: "other", weight: 1e-3 }],
+  channels: [
+    { id: "main", weight: 1e9, caps },
+    { id: "other", weight: 1e-3 },
+  ],
 });
 const daily = capped({ per: "day", amount: "10 CNY" });
 const used = (router) => channelOf(router, "main").caps.map((cap) => cap.used);
@@ -17,7 +20,9 @@ test("a payment too large for what is left goes elsewhere, and a smaller one sti
   expect(channels).toEqual(["other", "main", "other", "main", "other"]);
   expect(channelOf(router, "main")).toMatchObject({ state: "capped", share: 0 });
   expect(new Set(picks(router, 100))).toEqual(new Set(["other"]));
-  expect(events).toEqual([{ channel: "main", cap: { per: "day", currency: "CNY", limit: 1000, used: 1000 } }]);
+  expect(events).toEqual([
+    { channel: "main", cap: { per: "day", currency: "CNY", limit: 1000, used: 1000 } },
+  ]);
 });
 
 test("a channel with a cap on amount takes only that currency", async () => {
@@ -54,7 +59,10 @@ test("room that another router frees is used at once", async () => {
 test("days and months turn in the table's time zone", async () => {
   const table = capped({ per: "day", count: 2 }, { per: "month", count: 3 });
   const { router, clock } = await fleet(table, { start: Date.parse("2027-01-30T23:59+08:00") });
-  const threePayments = async () => [await pay(router, "success"), await pay(router, "success"), await pay(router, "success")].map(({ channel }) => channel);
+  const threePayments = async () =>
+    [await pay(router, "success"), await pay(router, "success"), await pay(router, "success")].map(
+      ({ channel }) => channel,
+    );
   expect(await threePayments()).toEqual(["main", "main", "other"]);
   expect(router.pick().channel).toBe("other");
   await clock.advance(60_000);
@@ -80,7 +88,9 @@ test("a reservation lapses while its attempt stays open, and a later success sti
   await pay(router, "success", { amount: 1000 });
   expect(events).toEqual([]);
   await router.report({ paymentId: slow.id, channel: "main", outcome: "success" });
-  expect(events).toEqual([{ channel: "main", paymentId: slow.id, cap: { per: "day", currency: "CNY", limit: 1000, used: 1700 } }]);
+  expect(events).toEqual([
+    { channel: "main", paymentId: slow.id, cap: { per: "day", currency: "CNY", limit: 1000, used: 1700 } },
+  ]);
 });
 
 test("a success after midnight counts in the day of its attempt", async () => {

@@ -27,12 +27,16 @@ describe.each([
   ["disk", () => diskStore(folder)],
   ["Redis", () => redisStore(redis.url)],
 ])("on %s", (_, store) => {
-  const join = (table = weighted({ a: 1, b: 1 })) => open({ table, store: store(), pool: expect.getState().currentTestName });
+  const join = (table = weighted({ a: 1, b: 1 })) =>
+    open({ table, store: store(), pool: expect.getState().currentTestName });
 
   test("an edit reaches another router, with its history, and can be rolled back", async () => {
     const [one, other] = [await join(), await join()];
     const changes = [{ channel: "a", field: "weight", from: 1, to: 5 }];
-    expect(await one.updateChannel("a", { weight: 5 }, { by: "night shift" })).toEqual({ version: 2, changes });
+    expect(await one.updateChannel("a", { weight: 5 }, { by: "night shift" })).toEqual({
+      version: 2,
+      changes,
+    });
     await until(() => weightsOf(other)).toEqual([5, 1]);
     await other.apply(weighted({ c: 7 }));
     expect(await one.rollback(2)).toMatchObject({ version: 4 });
@@ -49,7 +53,9 @@ describe.each([
     const ids = Array.from({ length: 24 }, (_, n) => `c${n}`);
     const table = weighted(Object.fromEntries(ids.map((id) => [id, 1])));
     const routers = await Promise.all([0, 1, 2, 3].map(() => join(table)));
-    const results = await Promise.all(ids.map((id, n) => routers[n % 4].updateChannel(id, { weight: n + 2 })));
+    const results = await Promise.all(
+      ids.map((id, n) => routers[n % 4].updateChannel(id, { weight: n + 2 })),
+    );
     expect(new Set(results.map(({ version }) => version)).size).toBe(24);
     for (const router of routers) await until(() => weightsOf(router)).toEqual(ids.map((_, n) => n + 2));
   });
@@ -60,7 +66,11 @@ describe.each([
     await first.updateChannel("a", { status: "maintenance" });
     const restarted = await join();
     const warnings = heard(restarted, "warning");
-    expect(restarted.status()).toMatchObject({ version: 2, seedIgnored: true, channels: [{ state: "maintenance" }, {}] });
+    expect(restarted.status()).toMatchObject({
+      version: 2,
+      seedIgnored: true,
+      channels: [{ state: "maintenance" }, {}],
+    });
     await until(() => warnings).toEqual([{ message: expect.stringContaining("differs from version 2") }]);
   });
 
@@ -70,17 +80,28 @@ describe.each([
     await expect(router.updateChannel("z", { weight: 1 })).rejects.toMatchObject({ code: "unknown_channel" });
     await expect(router.apply({ channels: [] })).rejects.toMatchObject({ code: "invalid_table" });
     await expect(router.rollback(9)).rejects.toMatchObject({ code: "unknown_version" });
-    await expect(router.updateChannel("a", { weight: 2 }, { ifVersion: 7 })).rejects.toMatchObject({ code: "version_conflict" });
+    await expect(router.updateChannel("a", { weight: 2 }, { ifVersion: 7 })).rejects.toMatchObject({
+      code: "version_conflict",
+    });
     expect(await router.updateChannel("a", { weight: 1 })).toEqual({ version: 1, changes: [] });
     expect(await router.history()).toHaveLength(1);
   });
 });
 
 test("every version of any run of tables can be had again", async () => {
-  const channel = (id) => fc.record({ id: fc.constant(id), name: fc.constantFrom("x", "y"), fee: fc.constant("1%") }, { requiredKeys: ["id", "fee"] });
+  const channel = (id) =>
+    fc.record(
+      { id: fc.constant(id), name: fc.constantFrom("x", "y"), fee: fc.constant("1%") },
+      { requiredKeys: ["id", "fee"] },
+    );
   const table = fc
     .shuffledSubarray(["a", "b", "c", "__proto__", "7"], { minLength: 1 })
-    .chain((ids) => fc.record({ channels: fc.tuple(...ids.map(channel)), fallback: fc.constant(ids[0]) }, { requiredKeys: ["channels"] }));
+    .chain((ids) =>
+      fc.record(
+        { channels: fc.tuple(...ids.map(channel)), fallback: fc.constant(ids[0]) },
+        { requiredKeys: ["channels"] },
+      ),
+    );
   const property = fc.asyncProperty(fc.array(table, { minLength: 2 }), async ([first, ...rest]) => {
     const { router } = await fleet(first);
     const versions = new Map([[1, router.table()]]);
@@ -91,10 +112,19 @@ test("every version of any run of tables can be had again", async () => {
 });
 
 test("a preview shows the new shares and what would reopen, and changes nothing", async () => {
-  const { router } = await fleet({ channels: [{ id: "a", fee: "1%" }, { id: "b", fee: "1%", status: "maintenance" }] });
+  const { router } = await fleet({
+    channels: [
+      { id: "a", fee: "1%" },
+      { id: "b", fee: "1%", status: "maintenance" },
+    ],
+  });
   expect(router.preview(weighted({ b: 3, c: 1 }))).toMatchObject({
     version: 1,
-    shares: [{ id: "a", before: 1, after: 0 }, { id: "b", before: 0, after: 0.75 }, { id: "c", before: 0, after: 0.25 }],
+    shares: [
+      { id: "a", before: 1, after: 0 },
+      { id: "b", before: 0, after: 0.75 },
+      { id: "c", before: 0, after: 0.25 },
+    ],
     reopens: ["b"],
     fixesWeights: true,
   });
@@ -103,6 +133,12 @@ test("a preview shows the new shares and what would reopen, and changes nothing"
 
 test("the secret is shown nowhere", async () => {
   const { router } = await fleet(weighted({ a: 1 }), { secret: "open sesame" });
-  const shown = [router.status(), router.table(), router.explain({ id: "x" }), await router.history(), await router.metrics()];
+  const shown = [
+    router.status(),
+    router.table(),
+    router.explain({ id: "x" }),
+    await router.history(),
+    await router.metrics(),
+  ];
   expect(JSON.stringify(shown)).not.toContain("sesame");
 });

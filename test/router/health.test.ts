@@ -1,7 +1,17 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { channelOf, fleet, heard, pay, payment, picks, routes, seeded, weighted } from "../support/routers.js";
+import {
+  channelOf,
+  fleet,
+  heard,
+  pay,
+  payment,
+  picks,
+  routes,
+  seeded,
+  weighted,
+} from "../support/routers.js";
 
 const two = weighted({ a: 1, b: 1 });
 const stateOf = (router, id = "a") => channelOf(router, id).state;
@@ -56,7 +66,9 @@ test("probes back off to one in 20 s, any answer passes, and the channel ramps u
   for (let second = 1; second <= 95; second++) {
     await clock.advance(1000);
     for (let n = 0; n < 40; n++) {
-      const { channel } = await pay(routers[n % 4], (id) => (id === "b" ? "success" : second < 95 ? "failed" : "declined"));
+      const { channel } = await pay(routers[n % 4], (id) =>
+        id === "b" ? "success" : second < 95 ? "failed" : "declined",
+      );
       if (channel === "a") probedAt.push(second);
     }
   }
@@ -89,16 +101,20 @@ test("with every channel ejected it routes anyway, fallback first, but never pas
 
 test("channels that always fail 60% to 85% of attempts are out under 1% of the time, and still ejected when dead", async () => {
   const rates = { gold: 0.406, money: 0.219, uk: 0.194, simple: 0.158 };
-  const { routers, router, clock } = await fleet(weighted({ gold: 32, money: 83, uk: 265, simple: 124 }), { size: 2 });
+  const { routers, router, clock } = await fleet(weighted({ gold: 32, money: 83, uk: 265, simple: 124 }), {
+    size: 2,
+  });
   const random = seeded(3);
   let out = 0;
   for (let second = 0; second < 6000; second++) {
-    for (let n = 0; n < 10; n++) await pay(routers[n % 2], (id) => (random() < rates[id] ? "success" : "failed"));
+    for (let n = 0; n < 10; n++)
+      await pay(routers[n % 2], (id) => (random() < rates[id] ? "success" : "failed"));
     await clock.advance(1000);
     if (second >= 1000) out += router.status().channels.filter(({ state }) => state === "ejected").length;
   }
   expect(out / 4 / 5000).toBeLessThan(0.01);
-  for (let n = 0; n < 200 && stateOf(router, "uk") !== "ejected"; n++) await pay(router, "failed", { channels: ["uk"] });
+  for (let n = 0; n < 200 && stateOf(router, "uk") !== "ejected"; n++)
+    await pay(router, "failed", { channels: ["uk"] });
   expect(stateOf(router, "uk")).toBe("ejected");
 });
 

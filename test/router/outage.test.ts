@@ -5,7 +5,18 @@ import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { createRouter } from "../../src/index.js";
 import { redisStore } from "../../src/redis/index.js";
 import { startRedis } from "../support/redis-server.js";
-import { channelOf, expectShares, heard, open, pay, payment, picks, routes, until, weighted } from "../support/routers.js";
+import {
+  channelOf,
+  expectShares,
+  heard,
+  open,
+  pay,
+  payment,
+  picks,
+  routes,
+  until,
+  weighted,
+} from "../support/routers.js";
 
 let redis: Awaited<ReturnType<typeof startRedis>>;
 let folder: string;
@@ -43,7 +54,9 @@ describe("the table", () => {
     await freeze(router);
     expectShares(picks(router, 10_000), { a: 3, b: 1 });
     expect(await router.metrics()).toContain("payment_router_degraded 1");
-    await expect(router.updateChannel("a", { weight: 9 })).rejects.toMatchObject({ code: "store_unavailable" });
+    await expect(router.updateChannel("a", { weight: 9 })).rejects.toMatchObject({
+      code: "store_unavailable",
+    });
     await thaw(router);
     expect(events.map((event) => event.degraded)).toEqual([true, false]);
   });
@@ -52,17 +65,26 @@ describe("the table", () => {
     const snapshotFile = join(folder, "state", "snapshot.json");
     const first = await start(three, { snapshotFile });
     await first.updateChannel("a", { weight: 5 });
-    const homes = (router) => Array.from({ length: 50 }, (_, n) => router.pick({ stickyKey: `k${n}` }).channel);
+    const homes = (router) =>
+      Array.from({ length: 50 }, (_, n) => router.pick({ stickyKey: `k${n}` }).channel);
     const before = homes(first);
     await first.close();
     expect(statSync(snapshotFile).mode & 0o777).toBe(0o600);
     await redis.kill();
 
     writeFileSync(join(folder, "torn.json"), '{"pool":"default","he');
-    const [saved, torn] = [await start(three, { snapshotFile }), await start(three, { snapshotFile: join(folder, "torn.json") })];
-    expect([saved, torn].map((router) => [router.status().degraded, weightsOf(router)])).toEqual([[true, [5, 1, 1]], [true, [1, 1, 1]]]);
+    const [saved, torn] = [
+      await start(three, { snapshotFile }),
+      await start(three, { snapshotFile: join(folder, "torn.json") }),
+    ];
+    expect([saved, torn].map((router) => [router.status().degraded, weightsOf(router)])).toEqual([
+      [true, [5, 1, 1]],
+      [true, [1, 1, 1]],
+    ]);
     expect(homes(saved)).toEqual(before);
-    await expect(createRouter({ store: redisStore(redis.url) })).rejects.toMatchObject({ code: "store_unavailable" });
+    await expect(createRouter({ store: redisStore(redis.url) })).rejects.toMatchObject({
+      code: "store_unavailable",
+    });
 
     await redis.restart();
     await until(() => homes(torn)).toEqual(before);
@@ -77,7 +99,11 @@ describe("the table", () => {
     const inner = redisStore(redis.url);
     const store = {
       open: (pool, clock, { pushed, poll, warn }) =>
-        inner.open(pool, clock, { pushed: async (names) => deaf || pushed(names), poll: async () => deaf || poll(), warn }),
+        inner.open(pool, clock, {
+          pushed: async (names) => deaf || pushed(names),
+          poll: async () => deaf || poll(),
+          warn,
+        }),
     };
     const running = await open({ table: three, store });
     const resets = heard(running, "storeReset");
@@ -100,15 +126,21 @@ describe("payments", () => {
     const { channel } = await routers[0].route(earlier);
     await freeze(...routers);
 
-    for (const known of [earlier, payment()]) await expect(routers[0].route(known)).rejects.toMatchObject({ code: "store_unavailable" });
+    for (const known of [earlier, payment()])
+      await expect(routers[0].route(known)).rejects.toMatchObject({ code: "store_unavailable" });
     const orders = Array.from({ length: 30 }, () => payment({ first: true }));
-    const [mine, theirs] = await Promise.all(routers.map((router) => Promise.all(orders.map((order) => router.route(order)))));
+    const [mine, theirs] = await Promise.all(
+      routers.map((router) => Promise.all(orders.map((order) => router.route(order)))),
+    );
     expect(theirs).toEqual(mine);
     expect(mine[0]).toMatchObject({ degraded: true, repeat: false, attempt: 1 });
     expect(await routers[0].route({ ...orders[0], first: false })).toEqual({ ...mine[0], repeat: true });
     for (const router of routers) {
       for (const { id } of [earlier, ...orders]) {
-        expect(await router.report({ paymentId: id, attempt: 1, outcome: "success" })).toEqual({ action: "done", degraded: true });
+        expect(await router.report({ paymentId: id, attempt: 1, outcome: "success" })).toEqual({
+          action: "done",
+          degraded: true,
+        });
       }
     }
 
@@ -125,8 +157,13 @@ describe("payments", () => {
     await router.route(earlier);
     await freeze(router);
     const { channel, action } = await pay(router, "failed", later);
-    expect([action, (await router.report({ paymentId: earlier.id, attempt: 1, outcome: "failed" })).action]).toEqual(["query", "query"]);
-    expect((await router.report({ paymentId: later.id, attempt: 1, outcome: "voided" })).action).toBe("retry");
+    expect([
+      action,
+      (await router.report({ paymentId: earlier.id, attempt: 1, outcome: "failed" })).action,
+    ]).toEqual(["query", "query"]);
+    expect((await router.report({ paymentId: later.id, attempt: 1, outcome: "voided" })).action).toBe(
+      "retry",
+    );
     const second = await router.route(later);
     expect(second.channel).not.toBe(channel);
     await thaw(router);
@@ -149,7 +186,10 @@ describe("payments", () => {
 
   const capped = {
     timezone: "UTC",
-    channels: [{ id: "main", weight: 1e9, caps: [{ per: "month", count: 3 }] }, { id: "other", weight: 1e-3 }],
+    channels: [
+      { id: "main", weight: 1e9, caps: [{ per: "month", count: 3 }] },
+      { id: "other", weight: 1e-3 },
+    ],
   };
 
   test("a capped channel is a last resort, within what was last seen, even if a timed-out write lands", async () => {
@@ -159,7 +199,9 @@ describe("payments", () => {
     const cutShort = await router.route(payment({ first: true }));
     expect(cutShort).toMatchObject({ channel: "other", degraded: true });
     expect(await routes(router, 2, { first: true, channels: ["main"] })).toEqual(["main", "main"]);
-    await expect(routes(router, 1, { first: true, channels: ["main"] })).rejects.toMatchObject({ code: "no_channel" });
+    await expect(routes(router, 1, { first: true, channels: ["main"] })).rejects.toMatchObject({
+      code: "no_channel",
+    });
     await thaw(router);
     expect((await router.payment(cutShort.paymentId)).attempts).toMatchObject([{ channel: "other" }]);
     await until(() => channelOf(router, "main").caps[0].used).toBe(3);
@@ -176,7 +218,10 @@ describe("payments", () => {
     await degraded(false, ...routers);
     const fresh = await start(table);
     expect(await routes(fresh, 2)).toEqual(["main", "other"]);
-    expect([channelOf(fresh, "main").volume, channelOf(fresh, "dead").state]).toEqual([{ CNY: 200 }, "ejected"]);
+    expect([channelOf(fresh, "main").volume, channelOf(fresh, "dead").state]).toEqual([
+      { CNY: 200 },
+      "ejected",
+    ]);
   });
 
   test("a full backlog refuses more, and loses nothing", async () => {

@@ -30,7 +30,10 @@ test.each([
 });
 
 test("over every possible random word, each weight gets exactly its share", () => {
-  const weight = fc.oneof(fc.constant(0), fc.integer({ min: -30, max: 120 }).map((tenths) => 10 ** (tenths / 10)));
+  const weight = fc.oneof(
+    fc.constant(0),
+    fc.integer({ min: -30, max: 120 }).map((tenths) => 10 ** (tenths / 10)),
+  );
   const weightLists = fc.array(weight, { minLength: 1, maxLength: 40 }).filter((list) => list.some(Boolean));
   const property = fc.property(weightLists, (weights) => {
     const table = new AliasTable(weights);
@@ -56,8 +59,16 @@ test("over every possible random word, each weight gets exactly its share", () =
 });
 
 test("without weights, a weight is 1000 over the fee", async () => {
-  const { router } = await fleet({ channels: [{ id: "a", fee: "0.5%" }, { id: "b", fee: "2%" }] });
-  expect(router.status().channels.map(({ weight, share }) => [weight, share])).toEqual([[2000, 0.8], [500, 0.2]]);
+  const { router } = await fleet({
+    channels: [
+      { id: "a", fee: "0.5%" },
+      { id: "b", fee: "2%" },
+    ],
+  });
+  expect(router.status().channels.map(({ weight, share }) => [weight, share])).toEqual([
+    [2000, 0.8],
+    [500, 0.2],
+  ]);
 });
 
 test("uses the fallback when nothing has weight, unless it is held out itself", async () => {
@@ -87,7 +98,9 @@ test("metrics count every selection, across a change of table", async () => {
       'payment_channel_actual_share{channel="a\\"\\\\"} 1',
       'payment_channel_state{channel="b",state="disabled"} 1',
       "payment_router_degraded 0",
-      expect.stringMatching(/^payment_selection_latency_seconds\{quantile="0.99",operation="pick"\} [\d.e-]+$/),
+      expect.stringMatching(
+        /^payment_selection_latency_seconds\{quantile="0.99",operation="pick"\} [\d.e-]+$/,
+      ),
     ]),
   );
 });

@@ -7,7 +7,8 @@ async function routed(options = {}, table = four) {
   const { router, routers, clock } = await fleet(table, options);
   const order = payment({ method: "alipay" });
   const first = await router.route(order);
-  const report = async (outcome, attempt = 1) => (await router.report({ paymentId: order.id, attempt, outcome })).action;
+  const report = async (outcome, attempt = 1) =>
+    (await router.report({ paymentId: order.id, attempt, outcome })).action;
   return { router, routers, clock, order, first, report };
 }
 
@@ -38,12 +39,21 @@ test.each([
     expect(attempt).toBe(repeat ? 1 : 2);
     return channel !== first.channel ? "other channel" : repeat ? "repeat" : "same channel";
   };
-  expect([last, await router.route(order).then(describeDecision, ({ code }) => code)]).toEqual([action, next]);
+  expect([last, await router.route(order).then(describeDecision, ({ code }) => code)]).toEqual([
+    action,
+    next,
+  ]);
 });
 
 test("an open attempt is repeated, even once its channel and all others are held out", async () => {
   const { router, order, first } = await routed();
-  expect(first).toMatchObject({ paymentId: order.id, attempt: 1, repeat: false, version: 1, degraded: false });
+  expect(first).toMatchObject({
+    paymentId: order.id,
+    attempt: 1,
+    repeat: false,
+    version: 1,
+    degraded: false,
+  });
   await router.apply({ channels: [{ id: "z", status: "disabled" }] });
   expect(await router.route(order)).toEqual({ ...first, repeat: true, version: 2 });
 });
@@ -116,11 +126,19 @@ test("a late report on an earlier attempt invites no retry", async () => {
 
 test("a repeated callback does not settle a later attempt on the same channel", async () => {
   const { router, order, first } = await routed({}, weighted({ a: 1 }));
-  const callback = async (outcome) => (await router.report({ paymentId: order.id, channel: first.channel, outcome })).action;
+  const callback = async (outcome) =>
+    (await router.report({ paymentId: order.id, channel: first.channel, outcome })).action;
   expect(await callback("voided")).toBe("retry");
   await router.route(order);
-  expect([await callback("voided"), await callback("success"), await callback("success")]).toEqual(["query", "done", "done"]);
-  expect((await router.payment(order.id)).attempts.map(({ outcome }) => outcome)).toEqual(["voided", "success"]);
+  expect([await callback("voided"), await callback("success"), await callback("success")]).toEqual([
+    "query",
+    "done",
+    "done",
+  ]);
+  expect((await router.payment(order.id)).attempts.map(({ outcome }) => outcome)).toEqual([
+    "voided",
+    "success",
+  ]);
 });
 
 test("two successes raise one double payment, whichever router hears them", async () => {
@@ -130,7 +148,8 @@ test("two successes raise one double payment, whichever router hears them", asyn
   const second = await router.route(order);
   expect(await report("success")).toBe("done");
   expect((await router.openPayments()).payments).toMatchObject([{ id: order.id, state: "paid" }]);
-  for (const each of [routers[1], router]) await each.report({ paymentId: order.id, channel: second.channel, outcome: "success" });
+  for (const each of [routers[1], router])
+    await each.report({ paymentId: order.id, channel: second.channel, outcome: "success" });
   const event = { paymentId: order.id, channels: [first.channel, second.channel] };
   expect(events.flat()).toEqual([event]);
   expect(await router.events()).toMatchObject([{ type: "doublePayment", number: 1, ...event }]);
@@ -139,7 +158,15 @@ test("two successes raise one double payment, whichever router hears them", asyn
 test("records last 4 days once settled and 16 while open", async () => {
   const { router, clock, order } = await routed();
   const settled = await pay(router, "success");
-  const states = () => Promise.all([settled.paymentId, order.id].map((id) => router.payment(id).then(({ state }) => state, ({ code }) => code)));
+  const states = () =>
+    Promise.all(
+      [settled.paymentId, order.id].map((id) =>
+        router.payment(id).then(
+          ({ state }) => state,
+          ({ code }) => code,
+        ),
+      ),
+    );
   await clock.advance(4 * 24 * HOUR - 1000);
   expect(await states()).toEqual(["paid", "open"]);
   await clock.advance(12 * 24 * HOUR);
@@ -200,7 +227,9 @@ describe("bad input is refused by field, and records nothing", () => {
     ["invalid_report", { latencyMs: -1 }],
   ])("report %s: %j", async (code, change) => {
     const { router, order } = await routed();
-    await expect(router.report({ paymentId: order.id, attempt: 1, outcome: "success", ...change })).rejects.toMatchObject({ code });
+    await expect(
+      router.report({ paymentId: order.id, attempt: 1, outcome: "success", ...change }),
+    ).rejects.toMatchObject({ code });
     expect((await router.payment(order.id)).attempts[0].outcome).toBeUndefined();
   });
 
@@ -208,15 +237,24 @@ describe("bad input is refused by field, and records nothing", () => {
     const { router } = await fleet(four);
     await expect(router.route(undefined)).rejects.toMatchObject({ code: "invalid_payment" });
     expect(() => router.pick(null)).toThrow(expect.objectContaining({ code: "invalid_payment" }));
-    expect(() => router.observe({ channel: "z", outcome: "success" })).toThrow(expect.objectContaining({ code: "unknown_channel" }));
+    expect(() => router.observe({ channel: "z", outcome: "success" })).toThrow(
+      expect.objectContaining({ code: "unknown_channel" }),
+    );
   });
 });
 
 describe("execute", () => {
   test("moves on after failed, and gives what the call answered", async () => {
     const { router } = await fleet(four);
-    const result = await router.execute(payment(), async ({ attempt }) => (attempt === 1 ? { outcome: "failed" } : { outcome: "pending", value: "qr" }));
-    expect(result).toMatchObject({ decision: { attempt: 2 }, outcome: "pending", action: "query", value: "qr" });
+    const result = await router.execute(payment(), async ({ attempt }) =>
+      attempt === 1 ? { outcome: "failed" } : { outcome: "pending", value: "qr" },
+    );
+    expect(result).toMatchObject({
+      decision: { attempt: 2 },
+      outcome: "pending",
+      action: "query",
+      value: "qr",
+    });
   });
 
   test.each([
@@ -228,13 +266,20 @@ describe("execute", () => {
     const order = payment();
     let calls = 0;
     const call = () => ++calls && answer();
-    expect(await router.execute(order, call)).toMatchObject({ outcome: "unknown", action: "query", error: { message: expect.stringContaining(message) } });
+    expect(await router.execute(order, call)).toMatchObject({
+      outcome: "unknown",
+      action: "query",
+      error: { message: expect.stringContaining(message) },
+    });
     expect(await router.execute(order, call)).toMatchObject({ action: "query", decision: { repeat: true } });
     expect(calls).toBe(1);
   });
 
   test("stops when every channel has failed", async () => {
     const { router } = await fleet(four);
-    expect(await router.execute(payment(), () => ({ outcome: "failed" }))).toMatchObject({ decision: { attempt: 3 }, action: "stop" });
+    expect(await router.execute(payment(), () => ({ outcome: "failed" }))).toMatchObject({
+      decision: { attempt: 3 },
+      action: "stop",
+    });
   });
 });

@@ -29,13 +29,22 @@ export async function fleet(table, { size = 1, start = START, ...options } = {})
 }
 
 let lastId = 0;
-export const payment = (traits = {}) => ({ id: `order-${++lastId}`, amount: 100, currency: "CNY", ...traits });
+export const payment = (traits = {}) => ({
+  id: `order-${++lastId}`,
+  amount: 100,
+  currency: "CNY",
+  ...traits,
+});
 
 /** Routes a payment and reports what `outcomeOf` its channel gives. */
 export async function pay(router, outcomeOf, traits = {}) {
   const decision = await router.route(payment(traits));
   const outcome = typeof outcomeOf === "string" ? outcomeOf : outcomeOf(decision.channel);
-  const { action } = await router.report({ paymentId: decision.paymentId, attempt: decision.attempt, outcome });
+  const { action } = await router.report({
+    paymentId: decision.paymentId,
+    attempt: decision.attempt,
+    outcome,
+  });
   return { ...decision, outcome, action };
 }
 
@@ -60,7 +69,8 @@ export function expectShares(chosen, weights) {
   }
 }
 
-export const picks = (router, count, traits?) => Array.from({ length: count }, () => router.pick(traits).channel);
+export const picks = (router, count, traits?) =>
+  Array.from({ length: count }, () => router.pick(traits).channel);
 
 export async function routes(router, count, traits = {}) {
   const channels = [];

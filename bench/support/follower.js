@@ -1,0 +1,19 @@
+import { createRouter } from "../../dist/index.js";
+import { redisStore } from "../../dist/redis/index.js";
+
+const seenAt = {};
+
+/** With `isDeaf`, every push is dropped, and only polls bring news. */
+export async function follow(url, isDeaf) {
+  const inner = redisStore(url);
+  const open = (pool, clock, listener) =>
+    inner.open(pool, clock, isDeaf ? { ...listener, pushed: async () => {} } : listener);
+  const router = await createRouter({ store: { open } });
+  router.on("change", ({ version }) => {
+    router.pick();
+    seenAt[version] = process.hrtime.bigint();
+  });
+}
+
+/** The monotonic clock is the machine's, so the times of different processes compare. */
+export const sightings = () => seenAt;
