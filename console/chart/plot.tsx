@@ -47,6 +47,7 @@ function look(metric: Metric, lineCount: number): Omit<uPlot.Options, "width"> {
     stroke: axisColour,
     font: `12px ${getComputedStyle(document.body).fontFamily}`,
     ticks: { show: false },
+    gap: 8,
   };
   return {
     height,
@@ -59,7 +60,7 @@ function look(metric: Metric, lineCount: number): Omit<uPlot.Options, "width"> {
       { ...axis, size: 30, space: 100, grid: { show: false }, values: (_, ticks) => ticks.map(timeOfDay) },
       {
         ...axis,
-        size: 58,
+        size: 62,
         space: 40,
         grid: { stroke: gridColour, width: 1 },
         values: (_, ticks) => ticks.map(isTime ? latency : finePercent),

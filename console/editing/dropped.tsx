@@ -11,7 +11,8 @@ export function Dropped({ changes }: { changes: TableChange[] }): VNode | null {
   const nameOf = useChannelName();
   const losers = new Map<string, string[]>();
   for (const { channel, field, to } of changes) {
-    if (to !== undefined) continue;
+    // A lost status is a channel that reopens, which has a warning of its own.
+    if (to !== undefined || field === "status") continue;
     const label = field === undefined ? words.upload.droppedChannels : fieldLabel(field);
     if (!losers.has(label)) losers.set(label, []);
     if (channel !== undefined) losers.get(label)!.push(nameOf(channel));

@@ -22,7 +22,10 @@ export function describeChange(
       : { subject: words.history.removed(name), from: text };
   }
   const subject = channel === undefined ? fieldLabel(field) : `${nameOf(channel)} · ${fieldLabel(field)}`;
-  return { subject, from: write(field, from), to: write(field, to) };
+  const [before, after] = [write(field, from), write(field, to)];
+  // A default that was only spelled out, or no longer is.
+  if (before === after && (from === undefined || to === undefined)) return { subject, to: after };
+  return { subject, from: before, to: after };
 }
 
 function write(field: string, value: unknown): string {

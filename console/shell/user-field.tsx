@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { limits } from "../../src/limits.js";
 import { TextField } from "../ui/text-field.js";
 import { words } from "../words/index.js";
 import { preferences } from "./preferences.js";
@@ -10,5 +11,13 @@ export function UserField(): VNode {
     preferences.set("user", name);
     setUser(name);
   };
-  return <TextField label={words.shell.user} hint={words.shell.userHint} value={user} onChange={change} />;
+  return (
+    <TextField
+      label={words.shell.user}
+      hint={words.shell.userHint}
+      maxLength={limits.userNameLength}
+      value={user}
+      onChange={change}
+    />
+  );
 }

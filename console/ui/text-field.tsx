@@ -9,6 +9,7 @@ interface Props {
   example?: string;
   suggestions?: string[];
   type?: "password" | "datetime-local";
+  maxLength?: number;
   required?: boolean;
   disabled?: boolean;
   inputMode?: "decimal" | "numeric";

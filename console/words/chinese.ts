@@ -1,3 +1,4 @@
+import { chineseReason } from "./chinese-reasons.js";
 import type { english } from "./english.js";
 
 export const chinese: typeof english = {
@@ -10,7 +11,7 @@ export const chinese: typeof english = {
   showMore: (left) => `显示更多（还有 ${left} 项）`,
   others: (n) => `另外 ${n} 个`,
   version: (n) => `版本 ${n}`,
-  reason: (text) => text,
+  reason: chineseReason,
   channel: "渠道",
   findChannel: "查找渠道",
   noMatch: "没有符合条件的渠道",
@@ -112,7 +113,7 @@ export const chinese: typeof english = {
     limits: "限额与返点",
     actions: "操作",
     noMatchText: "请换个关键词，或查看全部状态。",
-    capPer: { day: "今日", month: "本月" },
+    capPer: { day: "日限额", month: "月限额" },
     payments: "笔",
     rebateNext: (rate) => `返点 ${rate}`,
     rebateReached: (rate) => `已达返点 ${rate}`,

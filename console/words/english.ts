@@ -67,11 +67,11 @@ export const english = {
     recovering: "Recovering",
   },
   stateReasons: {
-    maintenance: "Held out until someone resumes it",
-    scheduled: "Planned; it returns by itself",
-    disabled: "Switched off in its settings",
+    maintenance: "Until someone resumes it",
+    scheduled: "Planned; ends by itself",
+    disabled: "Switched off",
     closed: (hours: string) => `Open ${hours}`,
-    capped: "Reopens with the next period",
+    capped: "Until the next period",
     recovering: "Its share is rising again",
   },
   strategies: { weighted: "Fixed weights", quality: "By quality", adaptive: "Adaptive" },
@@ -115,7 +115,7 @@ export const english = {
     limits: "Caps and rebates",
     actions: "Actions",
     noMatchText: "Try another word, or show all states.",
-    capPer: { day: "Today", month: "This month" },
+    capPer: { day: "Daily cap", month: "Monthly cap" },
     payments: "payments",
     rebateNext: (rate: string) => `Rebate ${rate}`,
     rebateReached: (rate: string) => `Rebate ${rate} reached`,
@@ -167,7 +167,7 @@ export const english = {
 
   edit: {
     weights: "Edit weights",
-    weightsText: "A channel's share is its weight against the others'. A weight of 0 means never.",
+    weightsText: "A larger weight takes a larger share; 0 takes none.",
     weightOf: (name: string) => `Weight of ${name}`,
     add: "Add channel",
     upload: "Upload sheet",
@@ -183,7 +183,7 @@ export const english = {
     noShares: "No channel would have a share.",
     changes: "Changes",
     reopens: (names: string) => `This reopens ${names}`,
-    reopensText: "Someone held that out on purpose. Payments go there as soon as you save.",
+    reopensText: "Someone took it out on purpose. Payments will go there as soon as you save.",
     fixesWeights:
       "Weights now follow fees. After this they are fixed numbers, and a new fee will not move them.",
     conflict: "Someone else saved first",

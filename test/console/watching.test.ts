@@ -1,0 +1,151 @@
+import Fastify from "fastify";
+import { expect, onTestFinished, test } from "vitest";
+import { createRouter } from "../../src/index.js";
+import paydraw from "../../src/server/index.js";
+import { adminToken, spawnCommand, token } from "../server/support.js";
+import { startRedis } from "../support/redis-server.js";
+import { eventually, openConsole, openPage, shows, threeChannels } from "./browser.js";
+
+test("a wrong token shows nothing, the routing token only looks, and no token stays in the address", async () => {
+  const { page, url, button, row } = await openConsole(threeChannels, { token: "a-wrong-token-for-tests" });
+  await shows(page.getByRole("alert"), "That token was not accepted");
+  expect(await page.content()).not.toContain("Alipay");
+  expect(page.url()).toBe(`${url}/`);
+
+  await page.getByLabel("Token").fill(token);
+  await button("Sign in").click();
+  expect(await row("Alipay")).toContain("50.0% target");
+  await shows(page.getByRole("main"), "Read-only");
+  expect(await page.getByRole("button", { name: /edit|maintenance|upload|add/i }).count()).toBe(0);
+
+  await page.goto(`${url}/#token=${adminToken}`);
+  await button("Edit weights").waitFor();
+  expect(page.url()).toBe(`${url}/`);
+});
+
+test("a channel named with HTML stays text everywhere", async () => {
+  const name = "<img src=x><marquee>&amp;</marquee>";
+  const { page, dialog, button, routing, drawn } = await openConsole({
+    channels: [
+      { id: "a/b?c#<i>", name, weight: 1 },
+      { id: "__proto__", name: "constructor", weight: 0 },
+    ],
+  });
+  const staysText = async (place) => {
+    await shows(place, name);
+    expect(await page.locator("main img, main marquee, main i").count()).toBe(0);
+  };
+  await routing("POST /v1/route", { id: "order-1" });
+  await drawn();
+  await button("Target").click();
+  await staysText(page.getByRole("region", { name: "Over time" }));
+  await button(`Put ${name} in maintenance`).click();
+  await staysText(page.getByRole("region", { name: "Timeline" }));
+
+  await button("Edit weights").click();
+  await page.getByLabel("Weight of constructor").fill("2");
+  await shows(dialog, "constructor 0.0% → 100.0%");
+  await staysText(dialog);
+  await button("Cancel").click();
+
+  for (const link of ["History", "Payments", "Try a payment"]) {
+    await page.getByRole("link", { name: link, exact: true }).click();
+    await page.getByRole("heading", { name: link, exact: true }).waitFor();
+    if (link === "Try a payment") await button("Explain").click();
+    await staysText(page.getByRole("main"));
+  }
+});
+
+test("a payment is tried, listed while unsettled, and looked up", async () => {
+  const [alipay, ...others] = threeChannels.channels;
+  const { page, button, row, routing } = await openConsole({
+    channels: [{ ...alipay, accepts: { amount: { max: "19.99 CNY" } } }, ...others],
+  });
+  const main = page.getByRole("main");
+  await page.getByRole("link", { name: "Try a payment" }).click();
+  await page.getByLabel("Currency").fill("cny");
+  for (const [amount, text] of [
+    ["19.99", "Alipay 101 Active 50.0%"],
+    ["20", "Left out Does not accept this payment's amount"],
+    ["19.999", "too many decimals"],
+  ]) {
+    await page.getByLabel("Amount").fill(amount);
+    await button("Explain").click();
+    await shows(main, text);
+  }
+
+  await page.getByRole("link", { name: "Payments", exact: true }).click();
+  await shows(main, "Nothing is unsettled");
+  const paymentId = "2027/01 #1&2";
+  await routing("POST /v1/route", { id: paymentId, amount: 123450, currency: "CNY", channels: ["102"] });
+  await routing("POST /v1/report", { paymentId, attempt: 1, outcome: "unknown" });
+  await eventually(() => row(paymentId)).toContain("Unknown 1,234.50 CNY WeChat Pay");
+  await page.getByRole("link", { name: paymentId }).click();
+  await shows(main, "Money may still move");
+  await routing("POST /v1/report", { paymentId, attempt: 1, outcome: "success" });
+  await shows(main, "The money has moved");
+
+  await page.getByLabel("Payment ID").fill("nobody");
+  await button("Look up").click();
+  await shows(main, "No payment “nobody”");
+});
+
+test("it says when the store or the service is away, and carries on when they are back", async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.stop());
+  const { page, button, row } = await openConsole(threeChannels, { args: ["--redis", redis.url] });
+  const canEdit = () => button("Put Alipay in maintenance").isEnabled();
+  await eventually(canEdit).toBe(true);
+
+  await page.context().setOffline(true);
+  await shows(page.getByRole("alert").first(), "The service is not answering");
+  expect(await canEdit()).toBe(false);
+  await page.context().setOffline(false);
+  await eventually(canEdit).toBe(true);
+
+  await redis.kill();
+  await shows(page.getByRole("main"), "The shared store is out of reach");
+  expect(await canEdit()).toBe(false);
+  expect(await row("Alipay")).toContain("50.0% target");
+  await redis.restart();
+  await eventually(canEdit).toBe(true);
+});
+
+test("a thousand channels are searched and steered on a phone, in Chinese", async () => {
+  const channels = Array.from({ length: 1000 }, (_, n) => ({ id: `c${n}`, name: `商户 ${n} 号`, weight: 1 }));
+  const viewport = { width: 360, height: 740 };
+  const { page, button } = await openConsole({ channels }, { locale: "zh-CN", viewport });
+  const heading = page.getByRole("heading", { level: 1 });
+  await shows(heading, "1000 个渠道全部正常");
+  expect(await page.getByRole("row").count()).toBeLessThan(50);
+  await page.getByLabel("查找渠道").fill("C987");
+  await button("维护 商户 987 号").click();
+  await shows(heading, "1000 个渠道中 999 个正常");
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(viewport.width);
+
+  await button("English").click();
+  await shows(heading, "999 of 1,000 channels are active");
+});
+
+test("it works when the service is mounted under a prefix", async () => {
+  const router = await createRouter({ table: threeChannels });
+  const app = Fastify({ forceCloseConnections: true });
+  app.register(paydraw, { prefix: "/ops/routing", router, token, adminToken });
+  onTestFinished(() => app.close().then(() => router.close()));
+  const page = await openPage(
+    `${await app.listen({ host: "127.0.0.1", port: 0 })}/ops/routing#token=${adminToken}`,
+  );
+  await page.getByRole("button", { name: "Put Alipay in maintenance" }).click();
+  await eventually(() => router.status().channels[0].state).toBe("maintenance");
+});
+
+test("in the demo, a broken channel is ejected, and comes back when it is mended", async () => {
+  const link = await spawnCommand(["demo", "--port", "0"]).printed(/http:\S+#token=\w+/);
+  const page = await openPage(link);
+  const timeline = page.getByRole("region", { name: "Timeline" });
+  await page.getByRole("button", { name: "Break WeChat Pay" }).click();
+  await shows(timeline, "WeChat Pay was ejected");
+  await shows(page.getByRole("row", { name: "WeChat Pay" }), " 0.0% target");
+  await page.getByRole("button", { name: "Mend WeChat Pay" }).click();
+  await shows(timeline, "WeChat Pay recovered");
+});
