@@ -6,14 +6,24 @@ import { TextField } from "../ui/text-field.js";
 import { words } from "../words/index.js";
 import type { DraftProps } from "./draft.js";
 
-export function BasicFields({ draft, onChange, isNew }: DraftProps & { isNew: boolean }): VNode {
+interface Props extends DraftProps {
+  isNew: boolean;
+  weightsFollowFees: boolean;
+}
+
+export function BasicFields({ draft, onChange, isNew, weightsFollowFees }: Props): VNode {
   const field = bind(draft, onChange);
   const { fields, form } = words;
   return (
     <div class="fields">
       <TextField label={fields.id} {...field("id")} disabled={!isNew} />
       <TextField label={fields.name} {...field("name")} />
-      <TextField label={fields.weight} {...field("weight")} inputMode="decimal" hint={form.weightHint} />
+      <TextField
+        label={fields.weight}
+        {...field("weight")}
+        inputMode="decimal"
+        hint={weightsFollowFees ? form.weightHint : undefined}
+      />
       <TextField label={fields.fee} {...field("fee")} hint={form.feeHint} />
       <TextField label={fields.provider} {...field("provider")} />
       <SelectField

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import type { Table } from "../../src/table/types.js";
+import { hasDerivedWeights } from "../../src/table/weights.js";
 import { EditDialog } from "../editing/edit-dialog.js";
 import { useEdit } from "../editing/use-edit.js";
 import { Checkbox } from "../ui/checkbox.js";
@@ -34,7 +35,11 @@ export function ChannelDialog({ id, onClose }: { id?: string; onClose(): void })
   return (
     <EditDialog title={title} edit={edit}>
       <fieldset class="stack" disabled={removing}>
-        <BasicFields {...fields} isNew={id === undefined} />
+        <BasicFields
+          {...fields}
+          isNew={id === undefined}
+          weightsFollowFees={hasDerivedWeights(edit.base.table)}
+        />
         <AcceptsFields {...fields} />
         <LimitFields {...fields} />
         <ScheduleFields {...fields} timezone={timezone} />

@@ -21,8 +21,10 @@ export function Rows<Row extends object>({
   return (
     <>
       {rows.map((row, index) => (
-        <div key={index} class="field-row">
-          {children(bind(row, (changed) => onChange(rows.with(index, { ...row, ...changed }))))}
+        <div key={index} class="list-row">
+          <div class="field-row">
+            {children(bind(row, (changed) => onChange(rows.with(index, { ...row, ...changed }))))}
+          </div>
           <button
             type="button"
             class="quiet"

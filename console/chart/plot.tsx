@@ -14,6 +14,7 @@ interface Props {
 }
 
 const height = 220;
+const tickStepsMs = [1, 5, 15, 30, 60, 120, 300, 600, 1200, 1800, 3600].map((seconds) => seconds * 1000);
 
 export function Plot({ times, lines, metric, onPoint }: Props): VNode {
   const box = useRef<HTMLDivElement>(null);
@@ -57,7 +58,14 @@ function look(metric: Metric, lineCount: number): Omit<uPlot.Options, "width"> {
     cursor: { y: false, drag: { x: false } },
     scales: { y: { range: (_, __, most) => [0, Math.min(most * 1.15 || 1, isTime ? Infinity : 1)] } },
     axes: [
-      { ...axis, size: 30, space: 100, grid: { show: false }, values: (_, ticks) => ticks.map(timeOfDay) },
+      {
+        ...axis,
+        size: 30,
+        space: 100,
+        incrs: tickStepsMs,
+        grid: { show: false },
+        values: (_, ticks) => ticks.map(timeOfDay),
+      },
       {
         ...axis,
         size: 62,

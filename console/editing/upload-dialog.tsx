@@ -30,6 +30,11 @@ export function UploadDialog({ onClose }: { onClose(): void }): VNode {
         <input
           type="file"
           accept=".csv,.tsv,.xlsx,.yaml,.yml,.json"
+          // Otherwise choosing the same file again, once it is corrected, would count as no change.
+          onClick={(event) => {
+            event.currentTarget.value = "";
+            setFile(undefined);
+          }}
           onChange={(event) => setFile(event.currentTarget.files?.[0])}
         />
       </label>

@@ -1,7 +1,8 @@
 import type { TableChange } from "../../src/table/changes.js";
-import type { Channel, ChannelStatus, StrategyName } from "../../src/table/types.js";
+import type { Channel } from "../../src/table/types.js";
 import { fieldLabel } from "../words/field-label.js";
 import { words } from "../words/index.js";
+import { writeValue } from "./write-value.js";
 
 interface Description {
   subject: string;
@@ -9,36 +10,40 @@ interface Description {
   to?: string;
 }
 
-export function describeChange(
-  { channel, field, from, to }: TableChange,
-  nameOf: (id: string) => string,
-): Description {
+/** What a table means by leaving these out. */
+const defaults: Record<string, string> = { status: "active", strategy: "weighted" };
+
+export function describeChange(change: TableChange, nameOf: (id: string) => string): Description {
+  const { channel, field } = change;
   if (field === undefined) {
-    const { id, name = id, ...settings } = (to ?? from) as Channel;
-    const values = Object.entries(settings).map(([key, value]) => `${fieldLabel(key)} ${write(key, value)}`);
-    const text = [`${fieldLabel("id")} ${id}`, ...values].join(" · ");
-    return to
+    const { id, name = id, ...settings } = (change.to ?? change.from) as Channel;
+    const text = Object.entries({ id, ...settings })
+      .map(([key, value]) => `${fieldLabel(key)} ${writeValue(key, value, nameOf)}`)
+      .join(" · ");
+    return change.to
       ? { subject: words.history.added(name), to: text }
       : { subject: words.history.removed(name), from: text };
   }
   const subject = channel === undefined ? fieldLabel(field) : `${nameOf(channel)} · ${fieldLabel(field)}`;
-  const [before, after] = [write(field, from), write(field, to)];
-  // A default that was only spelled out, or no longer is.
-  if (before === after && (from === undefined || to === undefined)) return { subject, to: after };
-  return { subject, from: before, to: after };
+  const [from, to] = differingParts(change.from ?? defaults[field], change.to ?? defaults[field]).map(
+    (value) => (value === undefined ? undefined : writeValue(field, value, nameOf)),
+  );
+  return {
+    subject,
+    from: from === to ? undefined : from,
+    to: to ?? (change.to ? undefined : words.history.unset),
+  };
 }
 
-function write(field: string, value: unknown): string {
-  if (field === "status") return words.states[(value ?? "active") as ChannelStatus];
-  if (field === "strategy") return words.strategies[(value ?? "weighted") as StrategyName];
-  return value === undefined ? words.history.unset : plainly(value);
-}
-
-/** Much as a table file has it, without the punctuation that only a parser needs. */
-function plainly(value: unknown, nested = false): string {
-  if (typeof value === "number" && !Number.isInteger(value)) return String(Number(value.toPrecision(7)));
-  if (typeof value !== "object" || value === null) return String(value);
-  if (Array.isArray(value)) return value.map((item) => plainly(item, value.length > 1 || nested)).join(", ");
-  const pairs = Object.entries(value).map(([key, item]) => `${key}: ${plainly(item, true)}`);
-  return nested ? `(${pairs.join("; ")})` : pairs.join("; ");
+/** Two lists, such as of a thousand rules, without the items that they begin and end with alike. */
+function differingParts(from: unknown, to: unknown): unknown[] {
+  if (!Array.isArray(from) || !Array.isArray(to)) return [from, to];
+  const alike = (index: number): boolean => JSON.stringify(from.at(index)) === JSON.stringify(to.at(index));
+  const shortest = Math.min(from.length, to.length);
+  let [head, tail] = [0, 0];
+  while (head < shortest && alike(head)) head++;
+  while (head + tail < shortest && alike(-1 - tail)) tail++;
+  return [from, to].map((items) =>
+    head + tail < items.length ? items.slice(head, items.length - tail) : undefined,
+  );
 }

@@ -66,7 +66,10 @@ function ofEdit({ action, changes, version, by }: HistoryEntry, nameOf: NameOf):
     link: pageLink("history"),
   } as const;
   const [change, another] = changes;
-  if (!change || another || action === "rollback") return { ...story, text: words.history.actions[action] };
+  const isAboutOne = change && changes.every(({ channel }) => channel === change.channel);
+  if (!isAboutOne || action === "rollback" || (another && change.channel === undefined))
+    return { ...story, text: words.history.actions[action] };
+  if (another) return { ...story, text: words.timeline.changed(nameOf(change.channel!)) };
   const { subject, to } = describeChange(change, nameOf);
   const isBrief = change.field !== undefined && typeof change.to !== "object";
   return { ...story, text: isBrief ? `${subject} → ${to}` : subject };

@@ -30,10 +30,9 @@ export function ExplanationRow({ channel }: { channel: ChannelExplanation }): VN
         {reason && <p>{words.reason(reason)}</p>}
         {eligible && (
           <ol class="steps">
-            {steps.map((step) => (
+            {steps.map((step, index) => (
               <li key={step.name}>
-                <b>{figure(step.value)}</b>
-                <small>{words.reason(step.name)}</small>
+                <b>{figure(step.value)}</b> {index === 0 ? words.trial.base : words.reason(step.name)}
                 {step.detail && <small>{words.reason(step.detail)}</small>}
               </li>
             ))}

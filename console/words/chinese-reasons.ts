@@ -22,7 +22,6 @@ const phrases: [english: RegExp, chinese: string][] = [
   [/^has weight 0$/, "权重为 0"],
   [/^not used by (.*)/, "规则“$1”未使用此渠道"],
   [/^the fallback$/, "兜底渠道"],
-  [/^base$/, "基础权重"],
   [/^recovery$/, "恢复进度"],
   [/^from the fee$/, "由费率推算"],
   [/^from (.*)/, "来自规则“$1”"],

@@ -147,6 +147,7 @@ export const chinese: typeof english = {
     capped: (name) => `${name} 已达限额`,
     capExceeded: (name) => `一笔延迟到账的支付使 ${name} 超出限额`,
     doublePayment: (id) => `${id} 发生重复支付`,
+    changed: (name) => `${name} 的设置已修改`,
     storeReset: "存储数据丢失，渠道表已自动还原",
   },
 
@@ -183,7 +184,7 @@ export const chinese: typeof english = {
   },
 
   form: {
-    weightHint: "所有渠道都留空时，按费率推算。",
+    weightHint: "留空则按费率推算",
     feeHint: "例如 0.55% 或 2.9% + 0.30 USD",
     acceptsHint: "多个值用逗号分隔，留空表示不限。",
     methods: "支付方式",
@@ -249,6 +250,9 @@ export const chinese: typeof english = {
     rollBackTo: (version) => `回滚到版本 ${version}`,
     added: (name) => `新增 ${name}`,
     removed: (name) => `删除 ${name}`,
+    cap: (limit, per) => `${per === "day" ? "每日" : "每月"} ${limit}`,
+    rebate: (rate, from) => `满 ${from} 返 ${rate}`,
+    rule: (when, tiers) => `${when ? `当 ${when} 时，` : ""}使用 ${tiers.join("，其次 ")}`,
     unset: "未设置",
     becomes: "改为",
   },
@@ -269,6 +273,7 @@ export const chinese: typeof english = {
     noChannel: "没有渠道能受理这笔支付",
     chance: "概率",
     why: "原因",
+    base: "基础权重",
     out: "已排除",
     tier: (n) => `第 ${n} 梯队`,
   },

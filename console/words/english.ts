@@ -155,6 +155,7 @@ export const english = {
     capped: (name: string) => `${name} reached a cap`,
     capExceeded: (name: string) => `A late payment took ${name} past a cap`,
     doublePayment: (id: string) => `Payment ${id} was paid twice`,
+    changed: (name: string) => `${name} was changed`,
     storeReset: "The store lost its data, and the table was put back",
   },
 
@@ -192,7 +193,7 @@ export const english = {
   },
 
   form: {
-    weightHint: "Empty on every channel: weights follow fees.",
+    weightHint: "Leave empty to follow the fee",
     feeHint: "Such as 0.55% or 2.9% + 0.30 USD",
     acceptsHint: "Put commas between several. Empty means any.",
     methods: "Methods",
@@ -259,6 +260,9 @@ export const english = {
     rollBackTo: (version: number) => `Roll back to version ${version}`,
     added: (name: string) => `Added ${name}`,
     removed: (name: string) => `Removed ${name}`,
+    cap: (limit: string, per: "day" | "month") => `${limit} a ${per}`,
+    rebate: (rate: string, from: string) => `${rate} from ${from}`,
+    rule: (when: string, tiers: string[]) => `${when ? `if ${when}, ` : ""}use ${tiers.join(", then ")}`,
     unset: "not set",
     becomes: "becomes",
   },
@@ -279,6 +283,7 @@ export const english = {
     noChannel: "No channel can take this payment",
     chance: "Chance",
     why: "Why",
+    base: "Base weight",
     out: "Left out",
     tier: (n: number) => `Tier ${n}`,
   },
