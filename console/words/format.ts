@@ -7,18 +7,25 @@ export const blank = "–";
 const numbers = (options: Intl.NumberFormatOptions): Intl.NumberFormat =>
   new Intl.NumberFormat(words.locale, options);
 const percents = numbers({ style: "percent", minimumFractionDigits: 1 });
+const smallPercents = numbers({ style: "percent", maximumSignificantDigits: 2 });
 const finePercents = numbers({ style: "percent", maximumSignificantDigits: 3 });
-const figures = numbers({ maximumSignificantDigits: 4, roundingPriority: "morePrecision" });
+const figures = numbers({
+  maximumSignificantDigits: 4,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+});
 const shortFigures = numbers({ notation: "compact", maximumSignificantDigits: 3, roundingMode: "trunc" });
 const clock = new Intl.DateTimeFormat(words.locale, { timeStyle: "medium", hourCycle: "h23" });
 const calendar = new Intl.DateTimeFormat(words.locale, { dateStyle: "medium" });
 const lists = new Intl.ListFormat(words.locale);
 const namesListed = 5;
+const tinyShare = 0.0001;
 
 export function percent(fraction: number | undefined): string {
   if (fraction === undefined) return blank;
-  // A small share is not no share.
-  return fraction > 0 && fraction < 0.001 ? `<${percents.format(0.001)}` : percents.format(fraction);
+  if (fraction === 0 || fraction >= 0.01) return percents.format(fraction);
+  // Among a thousand channels every share is small, and a small share is not no share.
+  return fraction < tinyShare ? `<${smallPercents.format(tinyShare)}` : smallPercents.format(fraction);
 }
 
 export const finePercent = (fraction: number): string => finePercents.format(fraction);
