@@ -29,7 +29,7 @@ test("new weights are previewed, saved by keyboard under the operator's name, an
 
 test("maintenance takes one click, and a rollback says that it reopens the channel", async () => {
   const { page, dialog, button, row, table, drawn } = await openConsole();
-  await button("Put UnionPay in maintenance").click();
+  await button("Put UnionPay in maintenance").dblclick();
   await button("Resume UnionPay").waitFor();
   expect(await row("UnionPay")).toContain("Maintenance Until someone resumes it");
   expect(await drawn()).toEqual(["101", "102"]);
