@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { hasCode } from "../errors.js";
+import { ifUnavailable } from "../errors.js";
 import type { Change, PoolStore } from "../store/store.js";
 import type { Measurements, SavedMeasurements } from "./measurements.js";
 import type { News } from "./tally.js";
@@ -50,11 +50,7 @@ export class Exchange {
     const entry: Entry = [this.#author, ++this.#sent, saving ? 1 : 0, news];
     const change: Change = { append: { log: LOG, entry: JSON.stringify(entry), keep } };
     if (saving) change.set = this.#checkpoint();
-    try {
-      await this.#store.change(change);
-    } catch (error) {
-      if (!hasCode(error, "store_unavailable")) throw error;
-    }
+    await this.#store.change(change).catch(ifUnavailable(undefined));
   }
 
   receive(): Promise<void> {
@@ -67,7 +63,7 @@ export class Exchange {
   /** Puts this router's knowledge into a store that has none. */
   async restore(): Promise<void> {
     this.#cursor = 0;
-    if (this.#measurements.answers === 0) return;
+    if (this.#measurements.outcomes === 0) return;
     await this.#store.change({ expect: { [CHECKPOINT]: undefined }, set: this.#checkpoint() });
   }
 

@@ -1,19 +1,30 @@
+import type { VolumeRow } from "./tally.js";
+
 /** A week, so that nights and weekends average out. */
 const HORIZON_MS = 7 * 86_400_000;
 /** A burst in a pool's first minutes is not taken for its pace. */
 const SHORTEST_WATCH_MS = 3_600_000;
 /** Amounts are faded in steps, which also hides any difference between the fleet's clocks. */
 const STEP_MS = 600_000;
+const TYPICAL_OF = 500;
 
-export type SavedFlows = [at: number, watchedMs: number, amounts: [string, [string, number][]][]];
+export type SavedFlows = [
+  at: number,
+  watchedMs: number,
+  amounts: [string, [string, number][]][],
+  typical: [string, number][],
+];
 
 /** The pace of successful volume, by currency and channel. */
 export class Flows {
   #amounts = new Map<string, Map<string, number>>();
   #fadedAt: number | undefined;
   #watchedMs = 0;
+  #typical = new Map<string, number>();
 
-  add(channel: string, currency: string, amount: number, now: number): void {
+  add(channel: string, [currency, amount, payments]: VolumeRow, now: number): void {
+    const typical = this.#typical.get(currency) ?? amount / payments;
+    this.#typical.set(currency, (typical * TYPICAL_OF + amount) / (TYPICAL_OF + payments));
     this.#fadedAt ??= now;
     this.#fade(now);
     let amounts = this.#amounts.get(currency);
@@ -22,6 +33,11 @@ export class Flows {
       this.#amounts.set(currency, amounts);
     }
     amounts.set(channel, (amounts.get(channel) ?? 0) + amount);
+  }
+
+  /** The mean of recent amounts. */
+  typicalAmount(currency: string): number | undefined {
+    return this.#typical.get(currency);
   }
 
   /** Minor units a millisecond, through one channel or through all. */
@@ -41,10 +57,11 @@ export class Flows {
       currency,
       [...byChannel],
     ]);
-    return [this.#fadedAt, Math.round(this.#watchedMs), amounts];
+    return [this.#fadedAt, Math.round(this.#watchedMs), amounts, [...this.#typical]];
   }
 
-  load([at, watchedMs, amounts]: SavedFlows): void {
+  load([at, watchedMs, amounts, typical]: SavedFlows): void {
+    this.#typical = new Map(typical);
     this.#fadedAt = at;
     this.#watchedMs = watchedMs;
     this.#amounts = new Map(amounts.map(([currency, byChannel]) => [currency, new Map(byChannel)]));

@@ -1,55 +1,92 @@
 import type { Clock } from "../clock.js";
+import type { PaymentTraits } from "../payment/types.js";
 import type { Measured } from "../strategy/strategy.js";
+import { brief } from "./brief.js";
+import { ChannelRecord, type SavedChannel } from "./channel.js";
 import { Flows, type SavedFlows } from "./flow.js";
-import { Recent, type SavedRecent } from "./recent.js";
-import { Segments } from "./segments.js";
+import { type Segment, type SegmentKey, Segments, traitsOf } from "./segments.js";
+import { Average, Pace, type Setting } from "./setting.js";
 import { type SavedShares, Shares } from "./shares.js";
-import type { News, Outcomes } from "./tally.js";
+import type { ChannelNews, News, Outcomes } from "./tally.js";
+import { P } from "./tune.js";
 
 export interface SavedMeasurements {
-  answers: number;
+  pool: [outcomes: number, age: number, level: number, unrest: number];
   shares: SavedShares;
   flows: SavedFlows | null;
-  channels: [string, SavedRecent][];
+  segments: [key: SegmentKey, traffic: number, level: number][];
+  channels: [string, SavedChannel][];
 }
+
+/** A smaller suspicion of a hang is not worth new weights. */
+const LEAST_SWALLOWED = 0.003;
 
 /** What the whole fleet's news adds up to. Every router keeps its own copy. */
 export class Measurements {
   readonly segments = new Segments();
   readonly flows = new Flows();
-  answers = 0;
+  readonly pace = new Pace();
+  readonly setting: Setting = { age: 0, level: 0.9, hope: 1, unrest: 1 };
+  outcomes = 0;
+  /** Rises whenever there is reason to work weights out again. */
+  revision = 0;
   readonly #clock: Clock;
   readonly #changed: () => void;
+  readonly #level = new Average(2_000, this.setting.level, 5);
   readonly #shares = new Shares();
-  readonly #channels = new Map<string, Recent>();
+  readonly #channels = new Map<string, ChannelRecord>();
+  /** Channels with attempts not yet answered. */
+  readonly #awaited = new Set<ChannelRecord>();
 
   constructor(clock: Clock, changed: () => void) {
     this.#clock = clock;
     this.#changed = changed;
   }
 
+  record(channel: string): ChannelRecord {
+    let record = this.#channels.get(channel);
+    if (!record) {
+      record = new ChannelRecord(this.#clock.now(), this.setting);
+      this.#channels.set(channel, record);
+      this.setting.hope = Math.min(1, P.hopeN! / this.#channels.size) ** P.crowd!;
+    }
+    return record;
+  }
+
+  /** Undefined where the channels' totals say all that is known: while all payments are alike, for one. */
+  segmentOf(payment: PaymentTraits | undefined): Segment | undefined {
+    return payment && this.segments.all.size > 1 ? this.segments.find(payment) : undefined;
+  }
+
   learn(batch: News[]): void {
     const now = this.#clock.now();
-    for (const [at, , channels] of batch) {
-      for (const [id, handedOut, outcomes, , latencies, volumes] of channels) {
-        if (handedOut > 0) this.#shares.add(id, handedOut, at, now);
-        for (const [currency, amount] of volumes) this.flows.add(id, currency, amount, now);
-        const total: Outcomes = [0, 0, 0, 0];
-        for (const row of outcomes) for (let kind = 0; kind < 4; kind++) total[kind]! += row[kind + 1]!;
-        this.answers += total[0] + total[1] + total[2];
-        const recent = this.#recent(id);
-        recent.fade(now, 0);
-        recent.add(total, latencies);
-      }
+    this.#growOlder(batch, now);
+    let moved = false;
+    for (const [at, keys, channels] of batch) {
+      const segments = keys.map((key) => this.segments.admit(traitsOf(key)));
+      for (const news of channels) moved = this.#learnOfChannel(news, segments, at, now) || moved;
     }
-    this.#changed();
+    for (const record of this.#awaited) {
+      const suspected = record.silence.swallowed(now, record.faults.rate);
+      const swallowed = suspected < LEAST_SWALLOWED ? 0 : suspected;
+      if (swallowed !== record.swallowed) {
+        record.swallowed = swallowed;
+        record.revision++;
+        moved = true;
+      }
+      if (!record.silence.waiting) this.#awaited.delete(record);
+    }
+    for (const segment of this.segments.sweep()) {
+      for (const record of this.#channels.values()) record.cells.delete(segment);
+    }
+    if (moved) this.#revise();
   }
 
   measured(channel: string): Measured {
     const measured: Measured = {};
     const actualShare = this.#shares.of(channel, this.#clock.now());
     if (actualShare !== undefined) measured.actualShare = actualShare;
-    const recent = this.#channels.get(channel);
+    const recent = this.#channels.get(channel)?.recent;
     if (!recent) return measured;
     const { successes, failures } = recent;
     if (successes + failures > 0) measured.successRate = successes / (successes + failures);
@@ -59,28 +96,92 @@ export class Measurements {
   }
 
   save(): SavedMeasurements {
+    const { age, level, unrest } = this.setting;
+    const segments = [...this.segments.all];
+    const places = new Map(segments.map((segment, place) => [segment, place]));
+    const used = [...this.#channels].filter(
+      ([, { total, recent }]) => total.usual.outcomes + recent.latencies.count > 0,
+    );
     return {
-      answers: this.answers,
+      pool: [this.outcomes, Math.ceil(age), brief(level), brief(unrest)],
       shares: this.#shares.save(),
       flows: this.flows.save(),
-      channels: [...this.#channels].map(([id, recent]) => [id, recent.save()]),
+      segments: segments.map(({ key, traffic, level }) => [key, Math.round(traffic), brief(level.rate)]),
+      channels: used.map(([id, record]) => [id, record.save(places)]),
     };
   }
 
-  load(saved: SavedMeasurements): void {
-    this.answers += saved.answers;
-    this.#shares.load(saved.shares, this.#clock.now());
-    if (saved.flows) this.flows.load(saved.flows);
-    for (const [id, recent] of saved.channels) this.#recent(id).load(recent);
+  load({ pool, shares, flows, segments, channels }: SavedMeasurements): void {
+    const { setting } = this;
+    [this.outcomes, setting.age, setting.level, setting.unrest] = pool;
+    this.#level.add(setting.level * this.outcomes, this.outcomes);
+    this.#shares.load(shares, this.#clock.now());
+    if (flows) this.flows.load(flows);
+    const admitted = segments.map(([key, traffic, level]) => {
+      const segment = this.segments.admit(traitsOf(key));
+      if (segment) count(segment, level * traffic, traffic, level);
+      return segment;
+    });
+    this.#channels.clear();
+    this.#awaited.clear();
+    for (const [id, saved] of channels) this.record(id).load(saved, admitted);
+    this.#revise();
+  }
+
+  #revise(): void {
+    this.revision++;
     this.#changed();
   }
 
-  #recent(channel: string): Recent {
-    let recent = this.#channels.get(channel);
-    if (!recent) {
-      recent = new Recent(this.#clock.now(), 0);
-      this.#channels.set(channel, recent);
+  #growOlder(batch: News[], now: number): void {
+    let [successes, outcomes] = [0, 0];
+    for (const [, , channels] of batch) {
+      for (const news of channels) {
+        for (const row of news[2]) {
+          successes += row[1];
+          outcomes += row[1] + row[2] + row[3];
+        }
+      }
     }
-    return recent;
+    if (outcomes === 0) return;
+    this.outcomes += outcomes;
+    this.pace.count(outcomes, now);
+    this.#level.add(successes, outcomes);
+    this.setting.age += outcomes * this.pace.agePerOutcome;
+    this.setting.level = this.#level.rate;
   }
+
+  #learnOfChannel(news: ChannelNews, segments: (Segment | undefined)[], at: number, now: number): boolean {
+    const [id, handedOut, rows, cohorts, latencies, volumes] = news;
+    const { setting } = this;
+    const record = this.record(id);
+    if (handedOut > 0) this.#shares.add(id, handedOut, at, now);
+    for (const row of volumes) this.flows.add(id, row, now);
+    for (const cohort of cohorts) record.silence.add(cohort, now);
+    if (cohorts.length > 0) this.#awaited.add(record);
+
+    const total: Outcomes = [0, 0, 0, 0];
+    for (const row of rows) for (let kind = 0; kind < 4; kind++) total[kind]! += row[kind + 1]!;
+    record.recent.fade(now, setting.age);
+    record.recent.add(total, latencies);
+    if (rows.length === 0) return false;
+
+    let moved = record.observe(total, setting);
+    setting.unrest +=
+      (record.total.unrest - setting.unrest) * Math.min(1, (total[0] + total[1] + total[2]) / 2_000);
+    if (this.segments.all.size < 2) return moved;
+    for (const [place, ...outcomes] of rows) {
+      const segment = segments[place];
+      if (!segment) continue;
+      count(segment, outcomes[0], outcomes[0] + outcomes[1] + outcomes[2], setting.level);
+      moved = record.observeIn(segment, outcomes, setting) || moved;
+    }
+    return moved;
+  }
+}
+
+function count(segment: Segment, successes: number, outcomes: number, poolLevel: number): void {
+  if (segment.traffic === 0) segment.level.rate = poolLevel;
+  segment.traffic += outcomes;
+  segment.level.add(successes, outcomes);
 }

@@ -1,5 +1,6 @@
 import { limits } from "../limits.js";
 import type { PaymentTraits } from "../payment/types.js";
+import { Average } from "./setting.js";
 
 /** Method, currency and country, each "" where the payment has none. */
 export type SegmentKey = readonly [method: string, currency: string, country: string];
@@ -9,6 +10,8 @@ export interface Segment {
   readonly key: SegmentKey;
   /** Recent outcomes, which decide who makes room for newcomers. */
   traffic: number;
+  /** Its success rate, over all channels. */
+  readonly level: Average;
 }
 
 /** How many outcomes find no room before the quietest segments give up theirs. */
@@ -37,7 +40,11 @@ export class Segments {
       return undefined;
     }
     const { method = "", currency = "", country = "" } = payment;
-    const segment: Segment = { key: [method, currency, country], traffic: 0 };
+    const segment: Segment = {
+      key: [method, currency, country],
+      traffic: 0,
+      level: new Average(2_000, 0.9, 5),
+    };
     this.all.add(segment);
     this.#index(segment);
     return segment;

@@ -9,6 +9,8 @@ export type Outcomes = [successes: number, declines: number, faults: number, red
 /** Attempts routed in one slot of time, by the clock of the router that routed them. */
 export type CohortCounts = [slot: number, started: number, answered: number, faulted: number];
 
+export type VolumeRow = [currency: string, amount: number, payments: number];
+
 /** What one router saw of one channel since it last told the fleet. */
 export type ChannelNews = [
   channel: string,
@@ -16,7 +18,7 @@ export type ChannelNews = [
   outcomes: [segment: number, ...Outcomes][],
   cohorts: CohortCounts[],
   latencies: LatencyRow[],
-  volumes: [currency: string, amount: number][],
+  volumes: VolumeRow[],
 ];
 
 /** Outcomes name their segment by its place in `segments`, or by -1. */
@@ -111,7 +113,9 @@ function addLatency(latencies: LatencyRow[], ms: number): void {
   row[2] += Math.round(ms);
 }
 
-function addVolume(volumes: ChannelNews[5], { amount, currency }: PaymentTraits): void {
+function addVolume(volumes: VolumeRow[], { amount, currency }: PaymentTraits): void {
   if (amount === undefined || currency === undefined) return;
-  (rowOf(volumes, currency) ?? added(volumes, [currency, 0]))[1] += amount;
+  const row = rowOf(volumes, currency) ?? added(volumes, [currency, 0, 0]);
+  row[1] += amount;
+  row[2]++;
 }

@@ -3,33 +3,52 @@ import { Exchange } from "../measurement/exchange.js";
 import { Measurements } from "../measurement/measurements.js";
 import { Tally } from "../measurement/tally.js";
 import type { PaymentTraits } from "../payment/types.js";
+import { Adaptive } from "./adaptive.js";
+import { Quality } from "./quality.js";
+import { type Basis, rebateStatus } from "./rebates.js";
 import type { Learning, LearningOptions, Sample, Strategy, StrategyContext } from "./strategy.js";
+import { termsOf } from "./terms.js";
 
 const SHARE_EVERY_MS = 500;
 /** A burst is learned from without waiting for the timer, which a busy loop may never let run. */
 const BURST = { least: 32, most: 2_048 };
 
-export function createLearning({ store, clock }: LearningOptions): Learning {
+export function createLearning({ store, clock, weightsChanged }: LearningOptions): Learning {
   const tally = new Tally();
-  const measurements = new Measurements(clock, () => {});
+  const measurements = new Measurements(clock, changed);
   const exchange = new Exchange(store, measurements);
   const alarm = new Alarm(clock, share);
   let untilBurst = BURST.least;
+  /** Whether any weights stand on the measurements as they are now. */
+  let isWatched = false;
+
+  function watch(): void {
+    isWatched = true;
+  }
+
+  function changed(): void {
+    if (!isWatched) return;
+    isWatched = false;
+    weightsChanged();
+  }
 
   function share(): Promise<void> | undefined {
     const news = tally.take(clock.now());
     if (!news) return undefined;
     measurements.learn([news]);
-    untilBurst = Math.min(BURST.most, BURST.least + Math.floor(measurements.answers / 4));
+    untilBurst = Math.min(BURST.most, BURST.least + Math.floor(measurements.outcomes / 4));
     return exchange.send(news);
   }
 
   return {
-    strategyFor(_context: StrategyContext): Strategy {
+    strategyFor(context: StrategyContext): Strategy {
+      const basis: Basis = { context, terms: termsOf(context.table), measurements, clock, watch };
+      if (context.table.strategy === "adaptive") return new Adaptive(basis);
+      if (context.table.strategy === "quality") return new Quality(basis);
       return {
         weigh: () => {},
-        explain: ({ count }) => Array.from({ length: count }, () => []),
-        rebate: () => undefined,
+        explain: () => [],
+        rebate: (index) => rebateStatus(basis, basis.terms[index]!),
       };
     },
 

@@ -49,3 +49,7 @@ export function feeShare({ feeRate, fixedFee }: Terms, amount: number, currency:
 export function rebateRate(tiers: readonly Tier[], volume: number): number {
   return tiers.findLast(({ from }) => from <= volume)?.rate ?? 0;
 }
+
+export function hasBounds(terms: Terms[]): boolean {
+  return terms.some(({ minShare, maxShare }) => minShare > 0 || maxShare < 1);
+}

@@ -6,7 +6,7 @@ const lowestFeePercent = 0.01;
 
 /** Each channel's weight, whatever its status: as given, else 1000 / its fee in percent, else 1. */
 export function baseWeights({ channels }: Table): number[] {
-  return channels.map(({ weight, fee }) => weight ?? (fee === undefined ? 1 : weightOfFee(fee)));
+  return channels.map(({ weight, fee }) => weight ?? (fee === undefined ? 1 : weightOfRate(parseFee(fee).rate)));
 }
 
 /** Whether the weights come from the fees. */
@@ -14,8 +14,8 @@ export function hasDerivedWeights({ channels }: Table): boolean {
   return channels.some(({ weight, fee }) => weight === undefined && fee !== undefined);
 }
 
-function weightOfFee(fee: string): number {
+export function weightOfRate(feeRate: number): number {
   // Rounding gives back the percentage as typed: 0.0055 * 100 is 0.5499999999999999.
-  const percent = Number((parseFee(fee).rate * 100).toPrecision(15));
+  const percent = Number((feeRate * 100).toPrecision(15));
   return 1000 / Math.max(percent, lowestFeePercent);
 }

@@ -1,0 +1,231 @@
+import { brief } from "./brief.js";
+import { Hypothesis, thin } from "./hypothesis.js";
+import { Average, type Setting } from "./setting.js";
+import type { Outcomes } from "./tally.js";
+import { P } from "./tune.js";
+
+/** Four numbers for each hypothesis: its weight, mean and strength, and how fast its weight grows with age. */
+export type Outlook = number[];
+
+export type SavedBelief = [
+  age: number,
+  usual: number,
+  usualOutcomes: number,
+  awayFor: number,
+  watched: number,
+  ...hypotheses: number[],
+];
+
+const USUAL_OUTCOMES = 100_000;
+/** The age over which changes are remembered, and over which the usual rate is. */
+const MEMORY = { changes: 10_000, usual: 200_000 };
+const SAVED_HYPOTHESES = 2;
+
+const inside = (rate: number): number => Math.min(0.995, Math.max(0.005, rate));
+const likelihoods = new Float64Array(32);
+
+/** A success rate, as a few weighted hypotheses about when it last changed, and to what. */
+export class Belief {
+  mean = 0;
+  /** What the rate has been for most of its traffic. */
+  readonly usual = new Average(USUAL_OUTCOMES, 0, 0);
+  /** Outcomes that wait for `update`. */
+  readonly held: Outcomes = [0, 0, 0, 0];
+  #hypotheses: Hypothesis[];
+  #lead: Hypothesis;
+  #strength = 0;
+  #age = 0;
+  /** The chance that the rate is now well below its usual one, and for how long it has been. */
+  #away = 0;
+  #awayFor = 0;
+  #jumps = 0;
+  #shifts = 0;
+  /** The age that `#jumps` and `#shifts` were counted over. */
+  #watched = 0;
+
+  constructor(age: number, level: number) {
+    this.#age = age;
+    this.#lead = new Hypothesis(0.8, inside(level), P.priorN!, 0.5, 0.5, 0, 0);
+    this.#hypotheses = [this.#lead, new Hypothesis(0.2, 0.5, 2, 0.5, 0.5, 0, 0)];
+    this.#summarise();
+  }
+
+  /** How often the rate has shifted, against what was expected. */
+  get unrest(): number {
+    return (P.alpha! + this.#shifts) / (P.alpha! + P.nudge! * this.#watched);
+  }
+
+  /** Puts outcomes by, and says whether they now have enough to tell to be worth an `update`. */
+  hold(outcomes: Outcomes, age: number): boolean {
+    const { held } = this;
+    for (let kind = 0; kind < 4; kind++) held[kind]! += outcomes[kind]!;
+    const count = held[0] + held[1] + held[2];
+    const surprise = Math.abs(held[0] - count * this.mean);
+    return age - this.#age > P.lazy! || surprise > P.excess! || count * 16 > this.#strength;
+  }
+
+  /** Applies Bayes' rule to the outcomes held, and gives the logarithm of how likely it had thought them. */
+  update(setting: Setting): number {
+    const [successes, declines, allFaults, redeemed] = this.held;
+    const faults = Math.max(0, allFaults - redeemed);
+    const elapsed = setting.age - this.#age;
+    this.held.fill(0);
+    this.#grow(setting, elapsed);
+
+    const hypotheses = this.#hypotheses;
+    let top = Number.NEGATIVE_INFINITY;
+    for (let at = 0; at < hypotheses.length; at++) {
+      if (redeemed > allFaults) hypotheses[at]!.retract(redeemed - allFaults);
+      likelihoods[at] = hypotheses[at]!.observe(successes, declines, faults);
+      top = Math.max(top, likelihoods[at]!);
+    }
+    let total = 0;
+    for (let at = 0; at < hypotheses.length; at++) {
+      hypotheses[at]!.weight *= Math.exp(likelihoods[at]! - top);
+      total += hypotheses[at]!.weight;
+    }
+    for (const hypothesis of hypotheses) hypothesis.weight = Math.max(1e-30, hypothesis.weight / total);
+    thin(hypotheses, P.K!);
+
+    const wasAway = this.#away;
+    this.#summarise();
+    this.#awayFor = this.#away > 0.5 ? this.#awayFor + elapsed * wasAway : 0;
+    // A bad spell counts for little, so that the usual rate is still known when it ends.
+    const part = 1 - 0.9 * this.#away;
+    this.usual.outcomes /= 1 + elapsed / MEMORY.usual;
+    this.usual.add(part * successes, part * (successes + declines + faults));
+    return top + Math.log(total);
+  }
+
+  /** Adds the hypotheses, as they stand at the setting's age, with weights that sum to `part`. */
+  addTo(outlook: Outlook, part: number, setting: Setting): void {
+    const elapsed = setting.age - this.#age + 0.01;
+    let stays = part;
+    for (const { weight, mean, strength } of this.#changes(setting, elapsed)) {
+      if (weight === 0) continue;
+      stays -= part * weight;
+      outlook.push(part * weight, mean, strength, (part * weight) / elapsed);
+    }
+    for (const hypothesis of this.#hypotheses) {
+      outlook.push(stays * hypothesis.weight, hypothesis.mean, hypothesis.strengthAfter(elapsed), 0);
+    }
+  }
+
+  save(): SavedBelief {
+    const few = this.#hypotheses.flatMap((one) =>
+      one.weight < 1e-3
+        ? []
+        : new Hypothesis(one.weight, one.mean, one.strength, one.declines, one.faults, one.jumps, one.shifts),
+    );
+    thin(few, SAVED_HYPOTHESES);
+    const figures = few.flatMap((one) => [
+      one.weight,
+      one.mean,
+      one.strength,
+      one.declines,
+      one.faults,
+      one.jumps,
+      one.shifts,
+    ]);
+    return [this.#age, this.usual.rate, this.usual.outcomes, this.#awayFor, this.#watched, ...figures].map(
+      brief,
+    ) as SavedBelief;
+  }
+
+  load([age, usual, usualOutcomes, awayFor, watched, ...figures]: SavedBelief): void {
+    this.#age = age;
+    this.usual.rate = usual;
+    this.usual.outcomes = usualOutcomes;
+    this.#awayFor = awayFor;
+    this.#watched = watched;
+    this.#hypotheses = [];
+    while (figures.length > 0) {
+      const hypothesis = new Hypothesis(
+        ...(figures.splice(0, 7) as ConstructorParameters<typeof Hypothesis>),
+      );
+      // Rounding may have made it certain.
+      hypothesis.mean = Math.min(1 - 1e-5, Math.max(1e-5, hypothesis.mean));
+      this.#hypotheses.push(hypothesis);
+    }
+    this.#summarise();
+  }
+
+  /** Ages the hypotheses, and adds one for each way in which the rate may have changed meanwhile. */
+  #grow(setting: Setting, elapsed: number): void {
+    if (elapsed <= 0) return;
+    const changes = this.#changes(setting, elapsed);
+    const stays = changes.reduce((left, { weight }) => left - weight, 1);
+    for (const hypothesis of this.#hypotheses) {
+      hypothesis.weight *= stays;
+      hypothesis.drift(elapsed);
+    }
+    for (const change of changes) if (change.weight > 1e-12) this.#hypotheses.push(change);
+    const kept = 1 / (1 + elapsed / MEMORY.changes);
+    for (const hypothesis of this.#hypotheses) {
+      hypothesis.jumps *= kept;
+      hypothesis.shifts *= kept;
+    }
+    this.#watched = (this.#watched + elapsed) * kept;
+    this.#age = setting.age;
+  }
+
+  #changes({ level, hope, unrest }: Setting, elapsed: number): Hypothesis[] {
+    const jumps = this.#jumps;
+    const shifts = this.#shifts;
+    const restless = 1 + P.learn! * jumps;
+    const sag = P.any! * restless * elapsed;
+    const dead = P.dead! * restless * elapsed;
+    const peer = P.peer! * hope * elapsed;
+    const shift = P.nudge! * hope * (this.unrest * unrest) ** P.unrest! * elapsed;
+    const back =
+      this.#away < 0.01
+        ? 0
+        : this.#away * P.back! * restless ** P.backR! * Math.log1p(elapsed / (this.#awayFor + P.backT!));
+    const scale = 1 / (1 + sag + dead + peer + shift + back);
+    const { declines, faults } = this.#lead;
+    const kinds = Math.min(1, 20 / (declines + faults));
+    return [
+      new Hypothesis(sag * scale, inside(level * P.anyM!), P.anyN!, 0.5, 0.5, jumps + 1, shifts),
+      new Hypothesis(dead * scale, 0.02, 3, 0.1, 3, jumps + 1, shifts),
+      new Hypothesis(peer * scale, inside(level), P.peerN!, 1, 0.5, jumps + 1, shifts),
+      new Hypothesis(
+        shift * scale,
+        inside(this.mean),
+        P.nudgeN!,
+        declines * kinds,
+        faults * kinds,
+        jumps,
+        shifts + 1,
+      ),
+      new Hypothesis(
+        back * scale,
+        inside(this.usual.rate),
+        Math.min(P.backN!, this.usual.outcomes + 2),
+        1,
+        0.5,
+        jumps,
+        shifts,
+      ),
+    ];
+  }
+
+  #summarise(): void {
+    const { rate, error } = this.usual;
+    const line = rate - P.line! * Math.sqrt((rate * (1 - rate)) / 500 + error * error);
+    let [mean, square, away, jumps, shifts] = [0, 0, 0, 0, 0];
+    this.#lead = this.#hypotheses[0]!;
+    for (const one of this.#hypotheses) {
+      mean += one.weight * one.mean;
+      square += one.weight * (one.variance + one.mean * one.mean);
+      jumps += one.weight * one.jumps;
+      shifts += one.weight * one.shifts;
+      if (one.mean < line) away += one.weight;
+      if (one.weight > this.#lead.weight) this.#lead = one;
+    }
+    this.mean = mean;
+    this.#strength = (mean * (1 - mean)) / (square - mean * mean);
+    this.#away = away;
+    this.#jumps = jumps;
+    this.#shifts = shifts;
+  }
+}
