@@ -43,7 +43,11 @@ function envoy(weights, random) {
       const healthy = hosts.filter(({ backAt }) => backAt <= now);
       const pool = healthy.length >= hosts.length / 2 ? healthy : hosts;
       let point = random() * pool.reduce((sum, { weight }) => sum + weight, 0);
-      return hosts.indexOf(pool.find(({ weight }) => (point -= weight) < 0) ?? pool[0]);
+      for (const host of pool) {
+        point -= host.weight;
+        if (point < 0) return hosts.indexOf(host);
+      }
+      return hosts.indexOf(pool[0]);
     },
     learn(channel, outcome, now) {
       const host = hosts[channel];

@@ -45,8 +45,8 @@ export class Belief {
 
   constructor(age: number, level: number) {
     this.#age = age;
-    this.#lead = new Hypothesis(0.8, inside(level), P.priorN!, 0.5, 0.5, 0, 0);
-    this.#hypotheses = [this.#lead, new Hypothesis(0.2, 0.5, 2, 0.5, 0.5, 0, 0)];
+    this.#lead = new Hypothesis(0.9, inside(level), P.priorN!, 0.5, 0.5, 0, 0);
+    this.#hypotheses = [this.#lead, new Hypothesis(0.1, 0.5, 2, 0.5, 0.5, 0, 0)];
     this.#summarise();
   }
 
@@ -187,7 +187,7 @@ export class Belief {
     return [
       new Hypothesis(sag * scale, inside(level * P.anyM!), P.anyN!, 0.5, 0.5, jumps + 1, shifts),
       new Hypothesis(dead * scale, 0.02, 3, 0.1, 3, jumps + 1, shifts),
-      new Hypothesis(peer * scale, inside(level), P.peerN!, 1, 0.5, jumps + 1, shifts),
+      new Hypothesis(peer * scale, inside(level + P.peerUp! * Math.sqrt(level * (1 - level))), P.peerN!, 1, 0.5, jumps + 1, shifts),
       new Hypothesis(
         shift * scale,
         inside(this.mean),

@@ -123,7 +123,7 @@ export function thin(hypotheses: Hypothesis[], most: number): void {
         const gap = (shapes[a]! - shapes[b]!) ** 2;
         const divergence =
           (shapes[a + 1]! + gap) * shapes[b + 2]! + (shapes[b + 1]! + gap) * shapes[a + 2]! - 2;
-        const cost = divergence * (shapes[a + 3]! < shapes[b + 3]! ? shapes[a + 3]! : shapes[b + 3]!);
+        const cost = divergence * Math.min(shapes[a + 3]!, shapes[b + 3]!);
         if (cost >= least) continue;
         least = cost;
         keep = a;

@@ -1,5 +1,5 @@
 export const P: Record<string, number> = {
-  K: 8,
+  K: 7, peerUp: 0.07,
   stale: 4,
   alpha: 1,
   unrest: 0.5,
