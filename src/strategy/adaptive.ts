@@ -12,6 +12,8 @@ import { percent, stepsBetween } from "./wording.js";
 const OUTCOMES_TO_GO_ON = 20;
 /** Odds that put a channel at its greatest share. */
 const FULL = 1e9;
+/** A prime, so that traffic which comes in a pattern is still sampled evenly. */
+const PAYMENTS_PER_SURVEY = 13;
 /** Pacing goes on while a channel's success is within this of paying for its detour, since estimates wobble. */
 const WOBBLE = 0.04;
 /** In minor units, for a payment that names no amount while none has been seen. */
@@ -33,6 +35,7 @@ export class Adaptive implements Strategy {
   readonly #overall: View;
   readonly #views = new WeakMap<Segment, View>();
   #plannedAt = -1;
+  #payments = 0;
   // By place among the candidates, for the payment in hand.
   readonly #prospects: Prospect[] = [];
   readonly #worths: Float64Array;
@@ -52,8 +55,12 @@ export class Adaptive implements Strategy {
 
   weigh(candidates: Candidates, payment: PaymentTraits | undefined): void {
     const hasRebates = this.#pacing.pursuits.size > 0;
-    if (payment && hasRebates) this.#pacing.survey(candidates, payment);
     const leader = this.#rank(candidates, payment);
+    if (hasRebates && payment?.amount && this.#payments++ % PAYMENTS_PER_SURVEY === 0) {
+      const unpaced = { ...candidates, weights: candidates.weights.slice(0, candidates.count) };
+      this.#bound(unpaced, payment, undefined);
+      this.#pacing.survey(unpaced, payment.amount, payment.currency);
+    }
     if (this.#isBounded || hasRebates) this.#bound(candidates, payment, leader);
   }
 
@@ -160,7 +167,7 @@ export class Adaptive implements Strategy {
     return worth > least ? worth : (least * least) / (2 * least - worth);
   }
 
-  /** Applies the table's bounds, and raises a channel's least share to the pace that its rebate needs. */
+  /** Applies the table's bounds, and, given a leader to detour from, the least shares that rebates need. */
   #bound({ count, indexes, weights }: Candidates, payment: PaymentTraits | undefined, leader: number): void {
     const { terms } = this.#basis;
     let room = 1;
@@ -168,7 +175,7 @@ export class Adaptive implements Strategy {
     for (let place = 0; place < count; place++) {
       const channel = terms[indexes[place]!]!;
       let least = channel.minShare;
-      if (earnsRebate(channel, payment)) {
+      if (leader !== undefined && earnsRebate(channel, payment)) {
         const { share, price } = this.#pacing.pursuits.get(indexes[place]!)!;
         const detour = this.#values[leader]! - this.#values[place]!;
         if (detour <= price * this.#prospects[place]!.chance + WOBBLE * this.#margin) {

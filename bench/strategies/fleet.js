@@ -1,0 +1,25 @@
+import { createRouter } from "../../dist/index.js";
+import { seeded } from "../../dist/simulate/seeded.js";
+import { memoryStore } from "../../dist/store/memory.js";
+
+/** Adaptive routers on one store, behind a balancer that sends each call, reports too, to any. */
+export function fleetOf(size) {
+  return async (table, clock, seed) => {
+    const options = {
+      table: { ...table, strategy: "adaptive" },
+      store: memoryStore(),
+      clock,
+      secret: `the benchmark's seed ${seed}`,
+      retention: { settledMs: 1_000 },
+    };
+    const routers = [];
+    while (routers.length < size) routers.push(await createRouter(options));
+    const random = seeded(-seed);
+    const any = () => routers[Math.floor(random() * size)];
+    return {
+      route: (payment) => any().route(payment),
+      report: (report) => any().report(report),
+      close: () => Promise.all(routers.map((router) => router.close())),
+    };
+  };
+}
