@@ -38,7 +38,7 @@ export function storePlace({ redis, data }: StoreFlags, { create }: { create: bo
   );
 }
 
-export async function storeAt(place: StorePlace): Promise<Store> {
-  if ("redis" in place) return (await import("../redis/index.js")).redisStore(place.redis);
+export async function storeAt(place: StorePlace, list?: string): Promise<Store> {
+  if ("redis" in place) return (await import("../redis/index.js")).redisStore(place.redis, { list });
   return (await import("../disk/index.js")).diskStore(place.folder);
 }

@@ -16,7 +16,7 @@ export interface PluginOptions {
 }
 
 /** The API and the console, as a Fastify plugin: `app.register(paydraw, { router, prefix: "/paydraw" })`. */
-export async function paydraw(app: FastifyInstance, options: PluginOptions): Promise<void> {
+export default async function paydraw(app: FastifyInstance, options: PluginOptions): Promise<void> {
   const configured = tokensIn(process.env);
   const { router, token = configured.token, adminToken = configured.adminToken } = options;
   if (typeof router?.route !== "function") {
@@ -27,5 +27,3 @@ export async function paydraw(app: FastifyInstance, options: PluginOptions): Pro
   }
   await api(app, { router, tokens: checkTokens({ token, adminToken }), log: app.log });
 }
-
-export default paydraw;

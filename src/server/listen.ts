@@ -4,14 +4,14 @@ import { limits } from "../limits.js";
 import { type ApiOptions, api } from "./api/api.js";
 import { refuse } from "./api/problems.js";
 
-export interface ListenOptions extends ApiOptions {
+interface ListenOptions extends ApiOptions {
   host: string;
   port: number;
   /** Logs a line for each request. */
   accessLog?: boolean;
 }
 
-export interface Listener {
+interface Listener {
   /** Where a browser on this machine finds it. */
   url: string;
   /** Takes no new connection, answers the requests under way, and then hangs up. */

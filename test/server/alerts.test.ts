@@ -117,6 +117,7 @@ describe("on a manual clock", () => {
       { url: "hush", secret },
       { url: "http://user:hush@127.0.0.1/", secret },
       { url: "http://127.0.0.1/", secret: "hush" },
+      { url: "http://127.0.0.1/", secret: "whsec_hush!!!!!!!!!!!!" },
     ]) {
       const error = await sendAlerts({ router, store, ...options }).catch((error) => error);
       expect(error.code).toBe("invalid_input");
@@ -156,6 +157,19 @@ describe("on Redis", () => {
     await sleep(1000);
     expect(paymentIds(received)).toEqual([...ids, "6"]);
     expect(new Set(received.map(({ id }) => id)).size).toBe(received.length);
+  });
+
+  test("an alert that waits outlives the loss of Redis's data", async () => {
+    const { redis, router } = await setUp();
+    let status = 503;
+    const { url, received } = await startReceiver(() => status);
+    await startSender({ router, store: redisStore(redis.url), url });
+    await payTwice(router, "1");
+    await vi.waitFor(() => expect(received).not.toEqual([]), 10_000);
+    await redis.restart();
+    const [{ id }] = received.splice(0);
+    status = 200;
+    await vi.waitFor(() => expect(received.map((alert) => alert.id)).toContain(id), 10_000);
   });
 
   test("another instance sends what a killed one had claimed", async () => {

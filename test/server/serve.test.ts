@@ -4,6 +4,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { parseEnv } from "node:util";
+import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startRedis } from "../support/redis-server.js";
 import { client, spawnCommand, spawnServe, tempFolder, token, tokenEnv } from "./support.js";
@@ -80,7 +81,7 @@ test("on SIGTERM answers the request under way, then ends", async () => {
 test("instances on Redis act as one, and stay ready without it, even across a restart", async () => {
   const redis = await startRedis({ args: ["--requirepass", "hush"] });
   onTestFinished(() => redis.stop());
-  const args = ["t.json", "--redis", redis.url.replace("//", "//:hush@")];
+  const args = ["t.json", "--redis", redis.url.replace("//", "//:hush@"), "--list", "live"];
   const cwd = folderWithTable();
   const [one, other] = await Promise.all([
     spawnServe(args, { cwd }),
@@ -91,6 +92,10 @@ test("instances on Redis act as one, and stay ready without it, even across a re
   expect((await other.routing("POST /v1/route", { id: "1" })).body).toEqual({ ...decision, repeat: true });
   await other.admin("PUT /v1/table", { channels: [{ id: "c" }] });
   await vi.waitFor(async () => expect((await one.routing("POST /v1/pick")).body.channel).toBe("c"), 5000);
+
+  const reader = new Redis(args[2]);
+  expect(await reader.lindex("live", 0)).toBe("c");
+  reader.disconnect();
 
   await redis.kill();
   await one.printed(/store lost/);

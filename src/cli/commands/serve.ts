@@ -9,12 +9,14 @@ import { listen } from "../../server/listen.js";
 import { jsonLog, logEvents } from "../../server/log.js";
 import { checkTokens, storedTokens, type Tokens, tokensIn } from "../../server/tokens.js";
 import { parseDuration } from "../../table/duration.js";
+import { CommandError } from "../failure.js";
 import { type EncodingFlags, encodingOption, examples, wholeNumber } from "../options.js";
 import { note } from "../output/print.js";
 import { type AddressFlags, addAddressOptions, consoleLink, stopSignal } from "../service.js";
 import { addStoreOptions, DEFAULT_FOLDER, type StoreFlags, storeAt, storePlace } from "../store-flags.js";
 
 interface Flags extends AddressFlags, StoreFlags, EncodingFlags {
+  list?: string;
   state?: string;
   webhook?: string;
   keepSettled?: number;
@@ -30,6 +32,7 @@ export function define(command: Command): void {
     )
     .argument("[file]", "the table for an empty store; a store that has one keeps it")
     .addOption(encodingOption())
+    .option("--list <key>", "keep this Redis List in step with the live weights")
     .option("--state <dir>", `for tokens and the snapshot (default: the data folder, or ${DEFAULT_FOLDER})`)
     .addOption(
       new Option("--webhook <url>", "where to post alerts, signed with PAYDRAW_WEBHOOK_SECRET").env(
@@ -55,12 +58,13 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
   const { host, port, pool, accessLog, maxChannels } = flags;
   const table = file === undefined ? undefined : await loadTable(file, { encoding: flags.encoding });
   const place = storePlace(flags, { create: table !== undefined });
+  if (flags.list !== undefined && "folder" in place) throw new CommandError("usage", "--list needs --redis");
   const folder = flags.state ?? ("folder" in place ? place.folder : DEFAULT_FOLDER);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const { tokens, tokensFile } = findTokens(folder);
 
   const log = jsonLog();
-  const store = await storeAt(place);
+  const store = await storeAt(place, flags.list);
   const router = await createRouter({
     table,
     store,

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
 import { PaydrawError } from "../../errors.js";
+import { limits } from "../../limits.js";
 import { checkSecret } from "../tokens.js";
 
 export const POST_TIMEOUT_MS = 5_000;
@@ -23,6 +24,10 @@ export class Webhook {
     this.#key = secret.startsWith(KEY_PREFIX)
       ? Buffer.from(secret.slice(KEY_PREFIX.length), "base64")
       : Buffer.from(secret);
+    if (this.#key.length < limits.tokenLength.min) {
+      const needed = `${limits.tokenLength.min} bytes or more in base64`;
+      throw new PaydrawError("invalid_input", `the webhook's secret must have ${needed} after ${KEY_PREFIX}`);
+    }
   }
 
   /** Gives why the receiver did not take it, or undefined when it did. */

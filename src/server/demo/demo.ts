@@ -7,7 +7,7 @@ import { checked } from "../api/input.js";
 import { demoTable } from "./table.js";
 import { Traffic } from "./traffic.js";
 
-export interface Demo {
+interface Demo {
   router: Router;
   endpoints: Endpoint[];
   close(): Promise<void>;
