@@ -66,10 +66,11 @@ async function rebuild(url, client) {
   await reader.close();
 
   const commands = (await client.slowlog("GET", 1_000_000)).map(([, , microseconds]) => microseconds / 1000);
-  const slowest = commands.reduce((a, b) => Math.max(a, b));
+  const slowest = percentile(commands, 1);
   const reads = Number((await client.info("commandstats")).match(/cmdstat_lindex:calls=(\d+)/)[1]);
   verdict("rebuild of 10,000,000 entries, slowest command", `${figure(slowest)} ms`, "10 ms", slowest <= 10);
   verdict("failed draws meanwhile", `${failed} of ${figure(waits.length)}`, "0", failed === 0);
+  console.log(`        of commands over 0.1 ms, the median took ${figure(percentile(commands, 0.5))} ms`);
   console.log(
     `        it took ${figure(seconds)} s; draws waited ${figure(percentile(waits, 0.99))} ms at p99,`,
     `and ${waits.length - reads} came from the snapshot`,

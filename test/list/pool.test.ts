@@ -31,6 +31,13 @@ describe("the List", () => {
     expect(await listed(client)).toEqual({ 0: 10_000, 1: 5_001, 2: 4_000 });
   });
 
+  test("takes a thousand updates at once", async () => {
+    const ids = Array.from({ length: 1_000 }, (_, id) => id);
+    const { client, pool } = await started(ids.map((id) => ({ id })));
+    await Promise.all(ids.map((id) => pool.updateWeight(id, 2 + (id % 3))));
+    expect(await listed(client)).toEqual(Object.fromEntries(ids.map((id) => [id, 2 + (id % 3)])));
+  });
+
   test("takes weights from fees, to the nearest whole number", async () => {
     const { client } = await started([
       { id: "alipay", fee: "0.55%" },

@@ -25,7 +25,7 @@ export function parseChannels(channels: unknown): PoolChannel[] {
     })),
   );
   if (problems.length > 0) throw invalid("invalid_table", problems.slice(0, limits.problems));
-  return channelsOf(parseTable({ channels }));
+  return fitting(channelsOf(parseTable({ channels })));
 }
 
 export function patchChannels(
@@ -38,7 +38,11 @@ export function patchChannels(
     if (value === undefined || value === null)
       throw invalid("invalid_table", [{ field, message: "is missing" }]);
   }
-  return channelsOf(patchChannel({ channels }, id, patch));
+  // The others are checked already, and checking thousands again for each update would outlast a lease.
+  const [patched] = channelsOf(
+    patchChannel({ channels: channels.filter((one) => one.id === String(id)) }, id, patch),
+  );
+  return fitting(channels.map((one) => (one.id === patched!.id ? patched! : one)));
 }
 
 /** The weights of the channels that can be drawn. */
@@ -50,11 +54,14 @@ export function liveWeights(channels: PoolChannel[]): Map<string, number> {
 function channelsOf(table: Table): PoolChannel[] {
   // 1000 / fee is an endless decimal, which no List could hold exactly.
   const weights = hasDerivedWeights(table) ? baseWeights(table).map(Math.round) : baseWeights(table);
-  const channels = table.channels.map(({ id, status = "active" }, at) => ({
+  return table.channels.map(({ id, status = "active" }, at) => ({
     id,
     weight: weights[at]!,
     status,
   }));
+}
+
+function fitting(channels: PoolChannel[]): PoolChannel[] {
   const length = lengthOf(compress(liveWeights(channels)));
   if (length > limits.listEntries) {
     const [needed, most] = [length, limits.listEntries].map((count) => count.toLocaleString("en"));

@@ -25,6 +25,8 @@ interface Holder {
 }
 
 const ATTEMPTS = 5;
+/** Few enough that working them out fits well within a lease, with the most channels. */
+const JOBS_PER_TURN = 100;
 
 /** Writes one process's changes in order. Those that wait together share one rebuild. */
 export class Writer {
@@ -55,7 +57,7 @@ export class Writer {
     // So that the calls of one tick go together.
     await undefined;
     while (this.#waiting.length > 0) {
-      const jobs = this.#waiting.splice(0);
+      const jobs = this.#waiting.splice(0, JOBS_PER_TURN);
       const lease = new Lease(this.#connection, this.#keys);
       try {
         await this.#write(lease, jobs);
