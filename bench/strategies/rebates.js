@@ -11,8 +11,22 @@ const OWN = 0.15;
 
 /** About 12,700,000 CNY succeed in the month, and 1,900,000 through each wallet with no detour. */
 const wallets = [
-  { id: "worth reaching", fee: 0.01, tiers: [[2.8e6, 0.003], [9e6, 0.0035]] },
-  { id: "also worth it", fee: 0.008, tiers: [[1e6, 0.0005], [3.5e6, 0.0025]] },
+  {
+    id: "worth reaching",
+    fee: 0.01,
+    tiers: [
+      [2.8e6, 0.003],
+      [9e6, 0.0035],
+    ],
+  },
+  {
+    id: "also worth it",
+    fee: 0.008,
+    tiers: [
+      [1e6, 0.0005],
+      [3.5e6, 0.0025],
+    ],
+  },
   { id: "not worth it", fee: 0.011, tiers: [[4e6, 0.001]] },
   { id: "out of reach", fee: 0.008, tiers: [[2e7, 0.007]] },
 ];
@@ -24,7 +38,9 @@ function month(withRebates) {
     id,
     fee: percent(fee),
     accepts: { method: [id, "card"] },
-    rebates: withRebates ? tiers.map(([from, rate]) => ({ from: `${from} CNY`, rate: percent(rate) })) : undefined,
+    rebates: withRebates
+      ? tiers.map(([from, rate]) => ({ from: `${from} CNY`, rate: percent(rate) }))
+      : undefined,
   }));
   channels.push({ id: "main", fee: percent(MAIN_FEE), accepts: { method: "card" } });
   return parseScenario({
@@ -34,7 +50,10 @@ function month(withRebates) {
       rate: "1/min",
       amount: `${AMOUNT} CNY`,
       changes: [{ at: "7h", over: "3h", for: "12h", every: "1d", rate: "5/min" }],
-      segments: [...wallets.map(({ id }) => ({ method: id, weight: OWN })), { method: "card", weight: 1 - OWN * wallets.length }],
+      segments: [
+        ...wallets.map(({ id }) => ({ method: id, weight: OWN })),
+        { method: "card", weight: 1 - OWN * wallets.length },
+      ],
     },
     channels: Object.fromEntries(channels.map(({ id }) => [id, { success: percent(SUCCESS) }])),
   });
@@ -63,10 +82,10 @@ export async function rebateCapture(seeds) {
       const paid = withRebates
         ? rebates.CNY / 100
         : wallets.reduce((sum, { tiers }, place) => sum + rebateOn(shares[place] * total, tiers), 0);
-      console.log(shares.map((x) => x.toFixed(3)).join(" "), paid, payments);
       gained += (withRebates ? 1 : -1) * (paid - fees.CNY / 100);
       if (!withRebates) continue;
-      for (const wallet of wallets) possible += bestGain(wallet, OWN * total, (1 - OWN * wallets.length) * total);
+      for (const wallet of wallets)
+        possible += bestGain(wallet, OWN * total, (1 - OWN * wallets.length) * total);
     }
   }
   return gained / possible;

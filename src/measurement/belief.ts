@@ -173,8 +173,10 @@ export class Belief {
     const jumps = this.#jumps;
     const shifts = this.#shifts;
     const restless = 1 + P.learn! * jumps;
-    const sag = P.any! * restless * elapsed;
-    const dead = P.dead! * restless * elapsed;
+    // Bad spells end, so however long a channel goes unseen it is unlikely to be in one.
+    const exposed = elapsed / (1 + elapsed / P.spell!);
+    const sag = P.any! * restless * exposed;
+    const dead = P.dead! * restless * exposed;
     const peer = P.peer! * hope * elapsed;
     const shift = P.nudge! * hope * (this.unrest * unrest) ** P.unrest! * elapsed;
     const back =
@@ -182,16 +184,24 @@ export class Belief {
         ? 0
         : this.#away * P.back! * restless ** P.backR! * Math.log1p(elapsed / (this.#awayFor + P.backT!));
     const scale = 1 / (1 + sag + dead + peer + shift + back);
-    const { declines, faults } = this.#lead;
+    const { mean, strength, declines, faults } = this.#lead;
     const kinds = Math.min(1, 20 / (declines + faults));
     return [
       new Hypothesis(sag * scale, inside(level * P.anyM!), P.anyN!, 0.5, 0.5, jumps + 1, shifts),
       new Hypothesis(dead * scale, 0.02, 3, 0.1, 3, jumps + 1, shifts),
-      new Hypothesis(peer * scale, inside(level + P.peerUp! * Math.sqrt(level * (1 - level))), P.peerN!, 1, 0.5, jumps + 1, shifts),
+      new Hypothesis(
+        peer * scale,
+        inside(level + P.peerUp! * Math.sqrt(level * (1 - level))),
+        P.peerN!,
+        1,
+        0.5,
+        jumps + 1,
+        shifts,
+      ),
       new Hypothesis(
         shift * scale,
-        inside(this.mean),
-        P.nudgeN!,
+        inside(mean),
+        1 / (1 / P.nudgeN! + 1 / strength),
         declines * kinds,
         faults * kinds,
         jumps,

@@ -168,7 +168,11 @@ export class Adaptive implements Strategy {
   }
 
   /** Applies the table's bounds, and, given a leader to detour from, the least shares that rebates need. */
-  #bound({ count, indexes, weights }: Candidates, payment: PaymentTraits | undefined, leader: number): void {
+  #bound(
+    { count, indexes, weights }: Candidates,
+    payment: PaymentTraits | undefined,
+    leader: number | undefined,
+  ): void {
     const { terms } = this.#basis;
     let room = 1;
     for (let place = 0; place < count; place++) room -= terms[indexes[place]!]!.minShare;

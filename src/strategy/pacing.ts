@@ -38,7 +38,8 @@ export class Pacing {
     this.#basis = basis;
     this.#margin = marginOf(basis.context.table);
     for (const [index, { rebates }] of basis.terms.entries()) {
-      if (rebates) this.pursuits.set(index, { survey: new Survey(), rate: 0, share: 0, price: 0, capacity: 0 });
+      if (rebates)
+        this.pursuits.set(index, { survey: new Survey(), rate: 0, share: 0, price: 0, capacity: 0 });
     }
   }
 
@@ -99,7 +100,8 @@ export class Pacing {
       // Aiming a little past the tier keeps the last stretch from dragging on.
       const detour = need > 0 ? need + from / 500 - trust * natural : 0;
       pursuit.rate = rate;
-      pursuit.share = detour > 0 ? Math.min(1, (detour * hurry) / Math.max(1, coming * pursuit.survey.open - natural)) : 0;
+      pursuit.share =
+        detour > 0 ? Math.min(1, (detour * hurry) / Math.max(1, coming * pursuit.survey.open - natural)) : 0;
       pursuit.price = detour > 0 ? ((rate - rebateRate(tiers, volume)) * (volume + natural)) / detour : 0;
     }
   }
