@@ -56,12 +56,7 @@ export class Connection {
   }
 
   run<Reply>(script: Script, keys: string[], args: Argument[], server: Server = "primary"): Promise<Reply> {
-    return this.#on(server, (link) =>
-      link.send("evalsha", [script.sha, keys.length, ...keys, ...args]).catch((error: Error) => {
-        if (!error.message.startsWith("NOSCRIPT")) throw error;
-        return link.send("eval", [script.lua, keys.length, ...keys, ...args]);
-      }),
-    );
+    return this.#on(server, (link) => link.run(script, keys, args));
   }
 
   /**

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { type Cluster, Command, type Redis } from "ioredis";
 import { Deadline } from "../store/deadline.js";
+import type { Script } from "./script.js";
 
 export type Argument = string | number | Buffer;
 
@@ -13,6 +14,7 @@ export class Link extends EventEmitter<{ up: []; down: [] }> {
   readonly #deadline: Deadline;
   readonly #readOnly: boolean;
   #up = false;
+  #calls = 0;
   #trouble = new Error("no connection yet");
   /** Set until the first attempt to connect has ended, either way. Calls wait for it. */
   #starting: Promise<void> | undefined;
@@ -48,6 +50,23 @@ export class Link extends EventEmitter<{ up: []; down: [] }> {
     const command = new Command(name, args, { replyEncoding: "utf8", keyPrefix, readOnly: this.#readOnly });
     this.client.sendCommand(command);
     return this.#deadline.watch(command.promise);
+  }
+
+  /**
+   * Replies are matched to calls by their order alone. Were a proxy to lose one, each later call would get
+   * another's answer, so a script's reply must carry its call's tag.
+   */
+  async run({ sha, lua }: Script, keys: string[], args: Argument[]): Promise<unknown> {
+    const tag = `${++this.#calls}`;
+    const rest = [keys.length, ...keys, ...args, tag];
+    const reply = await this.send("evalsha", [sha, ...rest]).catch((error: Error) => {
+      if (!error.message.startsWith("NOSCRIPT")) throw error;
+      return this.send("eval", [lua, ...rest]);
+    });
+    if (Array.isArray(reply) && reply[0] === tag) return reply[1];
+    const error = new Error("a reply was lost on the way");
+    this.#drop(error);
+    throw error;
   }
 
   close(): void {

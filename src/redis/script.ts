@@ -5,6 +5,8 @@ export interface Script {
   sha: string;
 }
 
-export function script(lua: string): Script {
+/** The script takes a tag as its last argument, unseen by `body`, and gives it back in front of the result. */
+export function script(body: string): Script {
+  const lua = `local tag = table.remove(ARGV) local function body() ${body} end return { tag, body() or false }`;
   return { lua, sha: createHash("sha1").update(lua).digest("hex") };
 }

@@ -72,7 +72,7 @@ export async function startRedis({ args = [], command } = {}) {
   while (!server) {
     port = await freePort();
     server = await launch(commandLine).catch((error) => {
-      if (!/already in use/i.test(error.message)) throw error;
+      if (!/already in use|port number too high/i.test(error.message)) throw error;
     });
   }
 

@@ -1,0 +1,137 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Redis } from "ioredis";
+import { expect, vi } from "vitest";
+import { startRedis } from "./redis-server.js";
+
+const SLOTS = 16_384;
+const QUICK_SYNC = ["--repl-diskless-sync-delay", "0"];
+
+export const until = (check, timeout = 30_000) => vi.waitFor(check, { timeout, interval: 25 });
+
+/** A private CA, and a certificate from it for 127.0.0.1 that serves both ends. */
+function makeCertificates(folder: string) {
+  const openssl = (line) => execFileSync("openssl", line.split(" "), { cwd: folder, stdio: "pipe" });
+  const newKey = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes";
+  writeFileSync(join(folder, "names"), "subjectAltName=IP:127.0.0.1");
+  openssl(`req -x509 ${newKey} -keyout ca.key -out ca.pem -subj /CN=test-ca`);
+  openssl(`req ${newKey} -keyout key.pem -out request.pem -subj /CN=test`);
+  openssl("x509 -req -in request.pem -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names -out cert.pem");
+  return { ca: join(folder, "ca.pem"), cert: join(folder, "cert.pem"), key: join(folder, "key.pem") };
+}
+
+/** Servers that are stopped together. With `tls`, they speak nothing else, and ask for a client certificate. */
+export class Servers {
+  readonly folder = mkdtempSync(join(tmpdir(), "paydraw-servers-"));
+  readonly certificates;
+  /** Each has a `client`, for the test's own commands. */
+  readonly all = [];
+
+  constructor({ tls = false } = {}) {
+    this.certificates = tls ? makeCertificates(this.folder) : undefined;
+  }
+
+  single(args = []) {
+    return this.#start((port) => [...this.#listenOn(port), "--save", "", ...QUICK_SYNC, ...args]);
+  }
+
+  async replicaOf(primary) {
+    const replica = await this.single(["--replicaof", "127.0.0.1", primary.port]);
+    await until(async () =>
+      expect(await replica.client.info("replication")).toContain("master_link_status:up"),
+    );
+    return replica;
+  }
+
+  /** A primary named "main", its replica, and one Sentinel. */
+  async sentinel({ downAfterMs = 30_000, password = "" } = {}) {
+    const primary = await this.single();
+    const replica = await this.replicaOf(primary);
+    const command = (port, folder) => {
+      const lines = [
+        `monitor main 127.0.0.1 ${primary.port} 1`,
+        `down-after-milliseconds main ${downAfterMs}`,
+      ];
+      const file = join(folder, "sentinel.conf");
+      writeFileSync(file, lines.map((line) => `sentinel ${line}\n`).join(""));
+      return [file, "--sentinel", ...this.#listenOn(port), ...(password ? ["--requirepass", password] : [])];
+    };
+    const sentinel = await this.#start(command, password);
+    await until(async () =>
+      expect((await sentinel.client.call("sentinel", "replicas", "main")).flat()).toContain("slave"),
+    );
+    return { primary, replica, sentinel };
+  }
+
+  /** Three primaries, and a replica of the one that holds `key`. */
+  async cluster(key: string, { nodeTimeoutMs = 15_000 } = {}) {
+    const args = ["--cluster-enabled", "yes", "--cluster-node-timeout", nodeTimeoutMs];
+    const nodes = await Promise.all([0, 1, 2, 3].map(() => this.single(args)));
+    const slots = Array.from({ length: SLOTS }, (_, slot) => slot);
+    const thirdOf = (slot) => Math.floor((3 * slot) / SLOTS);
+    for (const [place, node] of nodes.entries()) {
+      node.id = await node.client.cluster("MYID");
+      await node.client.cluster("SET-CONFIG-EPOCH", place + 1);
+      if (place < 3)
+        await node.client.cluster("ADDSLOTS", ...slots.filter((slot) => thirdOf(slot) === place));
+    }
+    for (const node of nodes)
+      for (const other of nodes) await node.client.cluster("MEET", "127.0.0.1", other.port);
+
+    const slot = await nodes[0].client.cluster("KEYSLOT", key);
+    const [owner, replica] = [nodes[thirdOf(slot)], nodes[3]];
+    await until(() => replica.client.cluster("REPLICATE", owner.id));
+    await until(async () => {
+      expect(await replica.client.info("replication")).toContain("master_link_status:up");
+      for (const { client } of nodes) {
+        expect(await client.cluster("INFO")).toContain("cluster_state:ok");
+        expect(await client.cluster("NODES")).toContain(`slave ${owner.id}`);
+      }
+    });
+    return { slot, owner, replica, others: nodes.filter((node) => node !== owner && node !== replica) };
+  }
+
+  async stop() {
+    for (const { client } of this.all) client.disconnect();
+    await Promise.all(this.all.map((server) => server.stop()));
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+
+  async #start(command, password = "") {
+    const server = await startRedis({ command: (port, folder) => command(port, folder).map(String) });
+    const files = Object.entries(this.certificates ?? {}).map(([name, file]) => [name, readFileSync(file)]);
+    const tls = this.certificates && Object.fromEntries(files);
+    const client = new Redis({
+      host: "127.0.0.1",
+      port: server.port,
+      password,
+      tls,
+      protocol: 2,
+      retryStrategy: () => 50,
+    });
+    this.all.push(Object.assign(server, { client: client.on("error", () => {}) }));
+    return server;
+  }
+
+  #listenOn(port) {
+    if (!this.certificates) return ["--bind", "127.0.0.1", "--port", port];
+    const { ca, cert, key } = this.certificates;
+    return [
+      ...[
+        "--bind",
+        "127.0.0.1",
+        "--port",
+        0,
+        "--tls-port",
+        port,
+        "--tls-replication",
+        "yes",
+        "--tls-cluster",
+        "yes",
+      ],
+      ...["--tls-ca-cert-file", ca, "--tls-cert-file", cert, "--tls-key-file", key],
+    ];
+  }
+}
