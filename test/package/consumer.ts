@@ -27,7 +27,7 @@ export async function pack(folder: string) {
 }
 
 /** What must work in a project that has paydraw in its node_modules. */
-export function testAsConsumer(project: string) {
+export function testAsConsumer(project: string, tscFlags: string[] = []) {
   const paydraw = join(project, "node_modules/.bin/paydraw");
   const write = (file, text) => writeFileSync(join(project, file), text);
 
@@ -73,7 +73,7 @@ export function testAsConsumer(project: string) {
       }`;
     write("typed.mts", source);
     write("typed.cts", source);
-    const options = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node"];
+    const options = ["--noEmit", "--strict", "--module", "nodenext", "--types", "node", ...tscFlags];
     await succeed(join(root, "node_modules/.bin/tsc"), [...options, "typed.mts", "typed.cts"], project);
   });
 

@@ -23,7 +23,8 @@ beforeAll(async () => {
   link(join(modules, "paydraw", bin.paydraw), ".bin/paydraw");
 });
 
-testAsConsumer(project);
+// Checking every declaration file is slow, and left to the full installs.
+testAsConsumer(project, ["--skipLibCheck"]);
 
 test("the root entry loads no Redis client, server or file parser", async () => {
   writeFileSync(
