@@ -3,7 +3,7 @@ import { Command } from "commander";
 import { commands } from "./commands/index.js";
 import { examples } from "./options.js";
 
-export async function run(args: string[]): Promise<void> {
+export async function run(given: string[]): Promise<void> {
   const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
   const program = new Command("paydraw")
     .description("Chooses the channel for each payment.")
@@ -15,6 +15,7 @@ export async function run(args: string[]): Promise<void> {
     .configureOutput({ outputError: () => {} })
     .exitOverride();
 
+  const args = given[0] === "--json" ? [...given.slice(1), "--json"] : given;
   const wanted = args[0] === "help" ? args[1] : args[0];
   for (const [heading, group] of Object.entries(commands)) {
     for (const [name, { summary, load }] of Object.entries(group)) {

@@ -5,7 +5,7 @@ import { CommandError, EmptyPool } from "./failure.js";
 import type { EncodingFlags } from "./options.js";
 import { note } from "./output/print.js";
 import { paint, plain } from "./output/text.js";
-import { type StoreFlags, storeAt, storePlace } from "./store-flags.js";
+import { existingStoreAt, type StoreFlags, storePlace } from "./store-flags.js";
 
 type Work<T> = (router: Router) => T | Promise<T>;
 
@@ -28,7 +28,7 @@ export async function withRouter<T>(options: RouterOptions, work: Work<T>): Prom
 }
 
 export async function withLiveRouter<T>(flags: StoreFlags, work: Work<T>): Promise<T> {
-  const store = await storeAt(storePlace(flags, { create: false }));
+  const store = await existingStoreAt(storePlace(flags, { create: false }));
   return withRouter({ store, pool: flags.pool }, work);
 }
 

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Store } from "../store/store.js";
 import { CommandError, EmptyPool } from "./failure.js";
@@ -22,16 +23,14 @@ export function addStoreOptions(command: Command): Command {
     .option("--pool <name>", "the pool within that store", "default");
 }
 
-/** Flags come first, then PAYDRAW_REDIS, then the default folder. Only with `create` may a folder be new. */
+/** Flags come first, then PAYDRAW_REDIS, then the default folder. Only with `create` may that one be new. */
 export function storePlace({ redis, data }: StoreFlags, { create }: { create: boolean }): StorePlace {
   // An unset shell variable must not send a change to some other store.
   if (redis === "" || data === "")
     throw new CommandError("usage", `--${redis === "" ? "redis" : "data"} is empty`);
   const url = redis ?? (data === undefined ? process.env.PAYDRAW_REDIS : undefined);
   if (url) return { redis: url };
-  const folder = data ?? DEFAULT_FOLDER;
-  if (create || existsSync(folder)) return { folder };
-  if (data !== undefined) throw new EmptyPool(`there is no folder ${data}`);
+  if (create || data !== undefined || existsSync(DEFAULT_FOLDER)) return { folder: data ?? DEFAULT_FOLDER };
   throw new CommandError(
     "usage",
     `no store: pass --redis URL or --data DIR, or set PAYDRAW_REDIS (there is no ${DEFAULT_FOLDER} folder here)`,
@@ -41,4 +40,13 @@ export function storePlace({ redis, data }: StoreFlags, { create }: { create: bo
 export async function storeAt(place: StorePlace, list?: string): Promise<Store> {
   if ("redis" in place) return (await import("../redis/index.js")).redisStore(place.redis, { list });
   return (await import("../disk/index.js")).diskStore(place.folder);
+}
+
+/** As `storeAt`, but it makes no database in a folder that has none, such as a mistyped one. */
+export async function existingStoreAt(place: StorePlace): Promise<Store> {
+  if ("folder" in place) {
+    const { FILE } = await import("../disk/database.js");
+    if (!existsSync(join(place.folder, FILE))) throw new EmptyPool(`there is no data in ${place.folder}`);
+  }
+  return storeAt(place);
 }

@@ -6,7 +6,7 @@ import { Deadline } from "../store/deadline.js";
 
 export type Entries = RootDatabase<string, Buffer>;
 
-const FILE = "paydraw.mdb";
+export const FILE = "paydraw.mdb";
 const FORMAT_KEY = Buffer.from("format");
 const FORMAT = "1";
 /** Generous: a busy disk is slow to sync, and is no outage. */

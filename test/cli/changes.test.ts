@@ -1,8 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { Redis } from "ioredis";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createRouter } from "../../src/index.js";
@@ -175,7 +174,8 @@ describe("an empty store", () => {
     expect(await json("apply", "t.json")).toMatchObject({ exit: 2 });
     expect(await json("status", "--data", ".paydraw")).toMatchObject({ exit: 1 });
     expect(await json("apply", "t.json", "--data", ".paydraw", "--dry-run")).toMatchObject({ exit: 0 });
-    expect(existsSync(join(folder, ".paydraw"))).toBe(false);
+    expect(await json("apply", "t.json", "--data", ".", "--dry-run")).toMatchObject({ exit: 0 });
+    expect(readdirSync(folder)).toEqual(["t.json"]);
     expect(await json("apply", "t.json", "--data", ".paydraw")).toMatchObject({ exit: 0, applied: true });
     expect((await json("status")).channels).toHaveLength(2);
   });

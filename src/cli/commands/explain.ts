@@ -61,5 +61,6 @@ function why({ eligible, reason, steps }: ChannelExplanation): string {
   const factors = steps.map(
     ({ name, value, detail }) => `${name} ${rounded(value)}${detail ? ` (${detail})` : ""}`,
   );
-  return [reason, eligible && factors.join(" × ")].filter(Boolean).join("; ");
+  const saysMore = steps.length > 1 || steps[0]?.detail !== undefined;
+  return [reason, eligible && saysMore && factors.join(" × ")].filter(Boolean).join("; ");
 }
