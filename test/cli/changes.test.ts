@@ -86,6 +86,14 @@ test("a dry run and bad changes leave the table alone", async () => {
   expect(await newestVersion(router)).toBe(1);
 });
 
+test("a long table's preview leaves out the shares that stay put", async () => {
+  const { paydraw } = await poolWith({
+    channels: Array.from({ length: 500 }, (_, id) => ({ id, weight: 1 })),
+  });
+  const { stdout } = await paydraw("set", "7", "--weight", "2");
+  expect(stdout).toMatch(/Change\n7 +0\.20% +0\.40% .*\n\nNot shown: 499 channels/);
+});
+
 test("sets of different channels at the same moment all survive", async () => {
   const channels = Array.from({ length: 8 }, (_, id) => ({ id: `c${id}`, weight: 1 }));
   const { json } = await poolWith({ channels });
