@@ -31,7 +31,6 @@ export class Plan {
   readonly ramp: Float64Array;
   /** Ejected channels that are due a probe. */
   readonly probes: Entry[] = [];
-  readonly anyEjected: boolean;
   readonly #conditions: ({ state: ChannelState; reason: string } | undefined)[];
 
   constructor(setup: Setup, health: Health, isChecked: (entry: Entry) => boolean, now: number) {
@@ -63,7 +62,6 @@ export class Plan {
       until = Math.min(until, now + RAMP_STEP_MS);
       return { state: "recovering", reason: `back at ${Math.round(ramp * 100)}% of its weight` };
     });
-    this.anyEjected = this.footing.includes(Footing.ejected);
     this.from = now;
     this.until = until;
   }

@@ -10,9 +10,9 @@ const PAYMENTS_PER_PROBE = 10;
 export class Probes {
   #sinceLast = 0;
 
-  /** The channel that this payment should probe, if the fleet lets it. Call once for each new payment. */
+  /** The channel that this payment should probe, if the fleet lets it. Call for each payment while any is ejected. */
   find(plan: Plan, payment: PaymentTraits | undefined): Entry | undefined {
-    if (!plan.anyEjected || ++this.#sinceLast < PAYMENTS_PER_PROBE) return undefined;
+    if (++this.#sinceLast < PAYMENTS_PER_PROBE) return undefined;
     // Only a payment that could have gone there anyway: rules, tiers and caps all still hold.
     const found = plan.probes.find(({ index: probe }) => {
       const prefer = (index: number): number => (index === probe ? Preference.normal : Preference.lastInTier);

@@ -23,6 +23,7 @@ export class Board {
   /** The document as last seen. */
   text: string | undefined;
   seen = new Map<string, Seen>();
+  anyEjected = false;
   #revision = 0;
   #joined = false;
   readonly #store: PoolStore;
@@ -104,6 +105,7 @@ export class Board {
         return [id, { standing, since: this.#joined ? now : Math.min(now, standing.at) }];
       }),
     );
+    this.anyEjected = document.standings.some(([, { state }]) => state === "ejected");
     this.#changed();
     for (const [id, { standing }] of this.#joined ? this.seen : []) {
       const event = eventOf(id, before.get(id)?.standing, standing);

@@ -53,7 +53,9 @@ export class Health {
   /** Whether an attempt made at this time can speak of the channel as it is now. */
   isCurrent(channel: string, startedAt: number): boolean {
     const seen = this.board.seen.get(channel);
-    return seen === undefined || (seen.standing.state === "recovering" && startedAt >= seen.since);
+    return (
+      seen === undefined || (seen.standing.state === "recovering" && startedAt >= Math.floor(seen.since))
+    );
   }
 
   /** To be written with the report; then call `judge`. The array is shared. */

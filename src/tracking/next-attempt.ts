@@ -4,8 +4,9 @@ import { seedOf, winner } from "../draw/rendezvous.js";
 import type { Entry } from "../eligibility/rulebook.js";
 import { PaydrawError } from "../errors.js";
 import { limits } from "../limits.js";
-import { type Attempts, nextStep, type Terms } from "../payment/life.js";
+import { type Attempts, doubt, nextStep, type Terms } from "../payment/life.js";
 import type { Decision, Payment } from "../payment/types.js";
+import { openAttempt } from "./open-attempt.js";
 
 /** What is known of one payment as a channel is sought for it. */
 export interface Case {
@@ -13,55 +14,41 @@ export interface Case {
   attempts: Attempts;
   maxChannels: number;
   /** Channels whose caps the store has said this payment does not fit. */
-  refused?: Set<number>;
+  refused?: Set<string>;
+  /** The ejected channel that this payment is to probe. */
+  probe?: string;
   /** Without the store, no reservation can be made and no router can ask another. */
   offline?: boolean;
 }
 
+/** What `route` will answer, once the record is written. */
+export interface Proposal {
+  attempts: Attempts;
+  decision: Decision;
+}
+
 const ASK_STORE: Conditions = { askStore: true };
 
-/** The open attempt to hand out again, or the channel for a new one. Throws where there is neither. */
-export function decide(payment: Payment, known: Case, probe?: Entry): { repeat: number } | Entry {
+/** Hands the open attempt out again, or opens a new one. Throws where it can do neither. */
+export function propose(payment: Payment, known: Case, now: number): Proposal {
   const { plan, attempts } = known;
-  const { rulebook, secret } = plan.setup;
   const step = nextStep(attempts, payment);
-  const refuse = (code: "already_paid" | "payment_conflict", index: number, why: string): PaydrawError =>
-    new PaydrawError(code, `Payment ${JSON.stringify(payment.id)} ${why}.`, {
-      decision: decisionOf(plan, payment.id, attempts, index, true, known.offline === true),
-    });
-
-  if (step.kind === "repeat") return { repeat: step.index };
-  if (step.kind === "paid") throw refuse("already_paid", step.index, "is already paid");
-  if (step.kind === "conflict") {
-    throw refuse(
-      "payment_conflict",
-      step.index,
-      "was routed with another amount, currency or method: void that attempt first",
-    );
+  if (step.kind === "anyChannel" || step.kind === "sameChannel") {
+    if (attempts.length >= limits.attemptsPerPayment) throw exhausted(payment, `${attempts.length} attempts`);
+    const entry =
+      step.kind === "anyChannel" ? anyChannel(payment, known) : sameChannel(payment, known, step.index);
+    const attempt = openAttempt(payment, entry, plan, now);
+    return {
+      // Offline, another router may be handing out the same attempt, so `failed` can never free it.
+      attempts: [...attempts, known.offline ? { ...attempt, unsure: true } : attempt],
+      decision: decisionOf(payment, known, entry.id, attempts.length),
+    };
   }
-  if (attempts.length >= limits.attemptsPerPayment) throw exhausted(payment, `${attempts.length} attempts`);
-
-  const contest = new Contest(plan, payment, conditionsOf(known));
-  if (step.kind === "sameChannel") {
-    const entry = rulebook.byId.get(attempts[step.index]!.channel);
-    if (entry && contest.whyOut(entry) === undefined && !known.refused?.has(entry.index)) return entry;
-    throw refuse(
-      "payment_conflict",
-      step.index,
-      "is bound to a channel that can no longer take it: void that attempt first",
-    );
-  }
-
-  // The table may have changed while the probe was being claimed.
-  if (probe && rulebook.entries[probe.index] === probe && contest.admits(probe.index)) return probe;
-
-  const candidates = contest.weigh();
-  if (candidates.count === 0) throw nothingLeft(payment, known);
-  const place =
-    candidates.count === 1
-      ? 0
-      : winner(seedOf(secret, payment.stickyKey ?? payment.id), rulebook.seeds, candidates);
-  return rulebook.entries[candidates.indexes[place]!]!;
+  const decision = decisionOf(payment, known, attempts[step.index]!.channel, step.index);
+  if (step.kind === "repeat") return { attempts: doubt(attempts, step.index), decision };
+  if (step.kind === "paid")
+    throw new PaydrawError("already_paid", `${named(payment)} is already paid.`, { decision });
+  throw conflict(payment, decision, "was routed with another amount, currency or method");
 }
 
 /** Whether a payment that has been freed could be routed again as it was. */
@@ -70,16 +57,53 @@ export function canRetry(terms: Terms, known: Case): boolean {
   return new Contest(known.plan, terms, { prefer: preferences(known) }).gather().count > 0;
 }
 
-export function decisionOf(
-  { setup }: Plan,
-  paymentId: string,
-  attempts: Attempts,
+function anyChannel(payment: Payment, known: Case): Entry {
+  const { rulebook, secret } = known.plan.setup;
+  const contest = new Contest(known.plan, payment, conditionsOf(known));
+  const probe =
+    known.probe === undefined || known.attempts.length > 0 || known.refused
+      ? undefined
+      : rulebook.byId.get(known.probe);
+  // The table may have changed while the probe was being claimed.
+  if (probe && contest.whyOut(probe) === undefined) return probe;
+
+  const candidates = contest.weigh();
+  if (candidates.count === 0) throw nothingLeft(payment, known);
+  const key = payment.stickyKey ?? payment.id;
+  const place = candidates.count === 1 ? 0 : winner(seedOf(secret, key), rulebook.seeds, candidates);
+  return rulebook.entries[candidates.indexes[place]!]!;
+}
+
+function sameChannel(payment: Payment, known: Case, index: number): Entry {
+  const { channel } = known.attempts[index]!;
+  const entry = known.plan.setup.rulebook.byId.get(channel);
+  const contest = new Contest(known.plan, payment, conditionsOf(known));
+  if (entry && contest.whyOut(entry) === undefined && !known.refused?.has(channel)) return entry;
+  throw conflict(
+    payment,
+    decisionOf(payment, known, channel, index),
+    "is bound to a channel that can no longer take it",
+  );
+}
+
+function decisionOf(
+  { id: paymentId }: Payment,
+  { plan, attempts, offline = false }: Case,
+  id: string,
   index: number,
-  repeat: boolean,
-  degraded: boolean,
 ): Decision {
-  const { channel, name, provider } = setup.rulebook.choiceOf(attempts[index]!.channel);
-  return { channel, name, provider, paymentId, attempt: index + 1, repeat, version: setup.version, degraded };
+  const { rulebook, version } = plan.setup;
+  const { channel, name, provider } = rulebook.choiceOf(id);
+  return {
+    channel,
+    name,
+    provider,
+    paymentId,
+    attempt: index + 1,
+    repeat: index < attempts.length,
+    version,
+    degraded: offline,
+  };
 }
 
 /** The first choice is put to the store whatever was last seen of its caps, since room may have been freed. */
@@ -99,8 +123,8 @@ function preferences({ plan, attempts, maxChannels, refused, offline }: Case): (
   }
   const untried = tried.size >= maxChannels ? Preference.never : Preference.normal;
   return (index) => {
-    if (refused?.has(index)) return Preference.never;
-    const preference = tried.get(rulebook.entries[index]!.id) ?? untried;
+    const { id } = rulebook.entries[index]!;
+    const preference = refused?.has(id) ? Preference.never : (tried.get(id) ?? untried);
     return offline && caps[index] ? Math.max(preference, Preference.lastResort) : preference;
   };
 }
@@ -115,6 +139,16 @@ function nothingLeft(payment: Payment, { plan, attempts, maxChannels }: Case): P
   );
 }
 
-function exhausted({ id }: Payment, what: string): PaydrawError {
-  return new PaydrawError("attempts_exhausted", `Payment ${JSON.stringify(id)} has used its ${what}.`);
+function conflict(payment: Payment, decision: Decision, why: string): PaydrawError {
+  return new PaydrawError("payment_conflict", `${named(payment)} ${why}: void that attempt first.`, {
+    decision,
+  });
+}
+
+function exhausted(payment: Payment, what: string): PaydrawError {
+  return new PaydrawError("attempts_exhausted", `${named(payment)} has used its ${what}.`);
+}
+
+function named({ id }: Payment): string {
+  return `Payment ${JSON.stringify(id)}`;
 }

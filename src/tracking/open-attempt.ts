@@ -9,11 +9,12 @@ const LONG_AGO_MS = 86_400_000;
 
 /** A new attempt on a channel, with a reservation against each cap that counts it. */
 export function openAttempt(payment: Payment, { id, index }: Entry, plan: Plan, now: number): Attempt {
+  const at = Math.floor(now);
   const { rulebook, caps } = plan.setup;
   const { amount, currency, method, country, channels } = payment;
   return {
     channel: id,
-    at: now,
+    at,
     day: plan.day,
     terms: {
       amount,
@@ -28,7 +29,7 @@ export function openAttempt(payment: Payment, { id, index }: Entry, plan: Plan, 
     fault: undefined,
     probe: plan.footing[index] === Footing.ejected,
     held: caps[index]?.slots(currency) ?? 0,
-    heldUntil: expiryOf(payment, now),
+    heldUntil: expiryOf(payment, at),
   };
 }
 

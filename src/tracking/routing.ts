@@ -8,15 +8,13 @@ import type { Link } from "../fleet/link.js";
 import type { Health } from "../health/health.js";
 import { Timings } from "../metrics/selection.js";
 import { checkPayment } from "../payment/check.js";
-import { doubt } from "../payment/life.js";
 import { encodeRecord } from "../payment/record.js";
 import type { Decision, Payment } from "../payment/types.js";
 import type { Learning } from "../strategy/strategy.js";
 import type { Backlog } from "./backlog.js";
 import type { CapAlerts } from "./cap-alerts.js";
-import { type Ledger, storedOf, UNSTORED } from "./ledger.js";
-import { type Case, decide, decisionOf } from "./next-attempt.js";
-import { openAttempt } from "./open-attempt.js";
+import { type Ledger, type Stored, storedOf, UNSTORED } from "./ledger.js";
+import { type Case, type Proposal, propose } from "./next-attempt.js";
 import { RecentIds } from "./recent-ids.js";
 
 const ROUTES_PER_TIMING = 16;
@@ -34,6 +32,12 @@ interface Needs {
   maxChannels: number;
 }
 
+/** What one call of `route` has learned from the store so far. */
+interface Findings extends Pick<Case, "refused" | "probe"> {
+  /** Most payments are new, so the first write assumes it, and is told the record if there is one. */
+  stored: Stored | undefined;
+}
+
 /** `route`: decides from the payment's record, and writes the decision only if that record still stands. */
 export class Routing {
   readonly timings = new Timings();
@@ -48,64 +52,65 @@ export class Routing {
   }
 
   async route(input: Payment): Promise<Decision> {
-    const { clock, link, planner, ledger, backlog, capAlerts, maxChannels } = this.#needs;
+    const { link, planner, ledger, backlog, capAlerts, health } = this.#needs;
     const payment = checkPayment(input);
-    const { id } = payment;
-    if (link.state === "down" || backlog.has(id)) return this.#routeOffline(payment);
+    if (link.state === "down" || backlog.has(payment.id)) return this.#routeOffline(payment);
 
     const start = this.#calls++ % ROUTES_PER_TIMING === 0 ? performance.now() : undefined;
-    // Most payments are new, so the first write assumes it, and is told the record if there is one.
-    let stored = UNSTORED;
-    let isAssumed = true;
-    let refused: Set<number> | undefined;
-    let attempts = stored.attempts;
+    const found: Findings = { stored: undefined, refused: undefined, probe: undefined };
+    let proposal: Proposal | undefined;
     try {
-      let now = clock.now();
-      let probe = this.#probes.find(planner.plan(now), payment);
-      if (probe !== undefined || (link.state === "settling" && !payment.first)) {
-        stored = await ledger.read(id);
-        isAssumed = false;
-        if (stored === UNSTORED && link.degraded && !payment.first) throw pastUnknown(id);
-        if (probe && !(stored === UNSTORED && (await this.#needs.health.claimProbe(probe.id))))
-          probe = undefined;
-      }
-
-      for (; ; now = clock.now()) {
-        const plan = planner.plan(now);
-        const known: Case = { plan, attempts: stored.attempts, maxChannels, refused };
-        let chosen: ReturnType<typeof decide>;
-        try {
-          chosen = decide(payment, known, probe);
-        } catch (error) {
-          // An open attempt is handed out again even when no channel is left for a new one.
-          if (!isAssumed) throw error;
-          stored = await ledger.read(id);
-          isAssumed = false;
+      const due = health.board.anyEjected ? this.#probes.find(planner.plan(), payment) : undefined;
+      if (due || link.degraded) await this.#lookFirst(payment, found, due);
+      for (;;) {
+        proposal = this.#propose(payment, found);
+        if (!proposal) {
+          found.stored = await ledger.read(payment.id);
           continue;
         }
-
-        const index = "repeat" in chosen ? chosen.repeat : stored.attempts.length;
-        attempts =
-          "repeat" in chosen
-            ? doubt(stored.attempts, index)
-            : [...stored.attempts, openAttempt(payment, chosen, plan, now)];
-        const saved = attempts === stored.attempts ? undefined : await ledger.save(id, stored, attempts);
-        isAssumed = false;
-        probe = undefined;
-        if (saved?.kind === "conflict") stored = storedOf(saved.current);
-        else if (saved?.kind === "refused") {
-          refused = (refused ?? new Set<number>()).add((chosen as Entry).index);
-          await capAlerts.refused((chosen as Entry).id, payment);
+        const { attempts, decision } = proposal;
+        const stored = found.stored ?? UNSTORED;
+        const saved =
+          attempts === stored.attempts ? undefined : await ledger.save(payment.id, stored, attempts);
+        if (saved?.kind === "conflict") {
+          found.stored = storedOf(saved.current);
+        } else if (saved?.kind === "refused") {
+          found.stored = stored;
+          found.refused = new Set(found.refused).add(decision.channel);
+          await capAlerts.refused(decision.channel, payment);
         } else {
-          if (!("repeat" in chosen)) this.#opened(payment, chosen, now);
-          if (attempts[index]!.held !== 0) await capAlerts.counted(attempts[index]!.channel);
+          const alert = capAlerts.counted(decision.channel);
+          if (alert) await alert;
           if (start !== undefined) this.timings.add(performance.now() - start);
-          return decisionOf(plan, id, attempts, index, "repeat" in chosen, false);
+          return this.#handOut(payment, proposal);
         }
       }
     } catch (error) {
-      if (!hasCode(error, "store_unavailable") || stored !== UNSTORED) throw error;
-      return this.#routeOffline(payment, error, encodeRecord(attempts));
+      const hasPast = found.stored !== undefined && found.stored !== UNSTORED;
+      if (hasPast || !hasCode(error, "store_unavailable")) throw error;
+      return this.#routeOffline(payment, error, proposal && encodeRecord(proposal.attempts));
+    }
+  }
+
+  /** For when it is not safe to assume that the payment is new: a probe must not be spent on a repeat. */
+  async #lookFirst(payment: Payment, found: Findings, due: Entry | undefined): Promise<void> {
+    const { link, ledger, health } = this.#needs;
+    found.stored = await ledger.read(payment.id);
+    if (found.stored !== UNSTORED) return;
+    if (link.degraded && !payment.first) throw pastUnknown(payment.id);
+    if (due && (await health.claimProbe(due.id))) found.probe = due.id;
+  }
+
+  /** Undefined if the payment cannot be new, but may have an open attempt, which needs no channel. */
+  #propose(payment: Payment, { stored, refused, probe }: Findings): Proposal | undefined {
+    const { clock, planner, maxChannels } = this.#needs;
+    const now = clock.now();
+    const { attempts } = stored ?? UNSTORED;
+    try {
+      return propose(payment, { plan: planner.plan(now), attempts, maxChannels, refused, probe }, now);
+    } catch (error) {
+      if (stored) throw error;
+      return undefined;
     }
   }
 
@@ -114,24 +119,22 @@ export class Routing {
     const { clock, planner, backlog, maxChannels } = this.#needs;
     const { id } = payment;
     const isNew = payment.first === true && !backlog.has(id) && !this.#routedAsFirst.has(id);
-    const before = backlog.attemptsOf(id) ?? (isNew ? [] : undefined);
-    if (!before) throw pastUnknown(id, cause);
+    const attempts = backlog.attemptsOf(id) ?? (isNew ? [] : undefined);
+    if (!attempts) throw pastUnknown(id, cause);
 
     const now = clock.now();
-    const plan = planner.plan(now);
-    const chosen = decide(payment, { plan, attempts: before, maxChannels, offline: true });
-    if ("repeat" in chosen) return decisionOf(plan, id, before, chosen.repeat, true, true);
-    // Another router may be handing out the same attempt, so `failed` can never free it.
-    const attempts = [...before, { ...openAttempt(payment, chosen, plan, now), unsure: true }];
-    backlog.keepAttempts(id, attempts, unanswered);
-    this.#opened(payment, chosen, now);
-    return decisionOf(plan, id, attempts, before.length, false, true);
+    const proposal = propose(payment, { plan: planner.plan(now), attempts, maxChannels, offline: true }, now);
+    backlog.keepAttempts(id, proposal.attempts, unanswered);
+    return this.#handOut(payment, proposal);
   }
 
-  #opened(payment: Payment, { id: channel }: Entry, now: number): void {
+  #handOut(payment: Payment, { attempts, decision }: Proposal): Decision {
     if (payment.first) this.#routedAsFirst.add(payment.id);
-    this.#needs.selections.add(channel, 1);
-    this.#needs.learning.started(channel, payment, now);
+    if (!decision.repeat) {
+      this.#needs.selections.add(decision.channel, 1);
+      this.#needs.learning.started(decision.channel, payment, attempts[decision.attempt - 1]!.at);
+    }
+    return decision;
   }
 }
 

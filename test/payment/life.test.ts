@@ -98,9 +98,7 @@ test("a closed attempt holds no reservation, a record survives its encoding, and
 });
 
 test("a record of format 1 opens", () => {
-  expect(
-    decodeRecord('[1,["101",1798858000000,20820,305,7200000,1999,"CNY",null,"CN",{"plan":"pro"}]]'),
-  ).toEqual([
+  expect(decodeRecord('1;101|g2c|5yc1s|8h|4abk0|1999|CNY||CN|[{"plan":"pro"},null]')).toEqual([
     {
       channel: "101",
       at: 1798858000000,
@@ -165,5 +163,24 @@ test.each([
       else expect(() => check(input)).toThrow(/\w/);
     },
   );
+  fc.assert(property, options);
+});
+
+test("any text and any safe amount survive in a record", () => {
+  const text = fc.string({ unit: fc.constantFrom(...'|;%7C"\\ 支a\n', "\ud800"), minLength: 1 });
+  const given = fc.record(
+    {
+      amount: fc.maxSafeNat(),
+      method: text,
+      country: text,
+      attributes: fc.dictionary(text, text, { noNullPrototype: true }),
+      channels: fc.array(text),
+    },
+    { requiredKeys: [] },
+  );
+  const property = fc.property(text, given, (channel, terms) => {
+    const attempts = [{ ...fresh(channel, -5), terms }, fresh("next")];
+    expect(decodeRecord(encodeRecord(attempts))).toEqual(attempts);
+  });
   fc.assert(property, options);
 });
