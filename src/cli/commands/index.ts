@@ -30,7 +30,10 @@ export const commands: Record<string, Record<string, Entry>> = {
     },
   },
 
-  "Compare strategies:": {},
+  "Compare strategies:": {
+    simulate: { summary: "run them through a scenario, and chart it", load: () => import("./simulate.js") },
+    replay: { summary: "estimate them on a log of your own attempts", load: () => import("./replay.js") },
+  },
 
   "Run the service:": {
     serve: { summary: "serve the HTTP API and the console", load: () => import("./serve.js") },

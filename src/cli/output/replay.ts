@@ -1,0 +1,93 @@
+import type { Interval } from "../../replay/doubly-robust.js";
+import type { NamedColumns } from "../../replay/read/columns.js";
+import type { LoggedChannel, Replay, StrategyEstimate } from "../../replay/result.js";
+import { type Column, columns } from "./columns.js";
+import { counted, grouped, percent } from "./figures.js";
+import { paint, plain, type Style } from "./text.js";
+
+interface StrategyRow {
+  name: string;
+  rate: number;
+  feeRate: number | undefined;
+  gain?: Interval;
+}
+
+export function replayLines(result: Replay, read: NamedColumns): string[] {
+  const { attempts, payments, from, to } = result;
+  return [
+    `${counted(attempts, "attempt")} at ${counted(payments, "payment")}, ${minute(from)} to ${minute(to)} UTC.`,
+    paint("dim", plain(`Columns: ${columnList(read)}.`)),
+    "",
+    ...strategyTable(result),
+    "",
+    ...channelTable(result),
+    "",
+    ...result.warnings.map((warning) => `${paint("yellow", "warning:")} ${plain(warning)}`),
+    "Success is of first attempts, by a doubly robust estimate, which assumes:",
+    ...result.assumptions.map((assumption) => `- ${assumption}`),
+  ];
+}
+
+function strategyTable({ logged, strategies }: Replay): string[] {
+  const rows: StrategyRow[] = [
+    { name: "as logged", rate: logged.successRate, feeRate: logged.feeRate },
+    ...strategies.map((strategy) => ({ ...strategy, rate: strategy.successRate.estimate })),
+  ];
+  return columns(rows, [
+    { title: "Strategy", text: ({ name }) => name },
+    { title: "Success", text: ({ rate }) => percent(rate), right: true },
+    {
+      title: "Gain, points",
+      text: ({ gain }) => gain && points(gain.estimate),
+      right: true,
+      style: sureness,
+    },
+    {
+      title: "95% interval",
+      text: ({ gain }) => gain && `${points(gain.low)} to ${points(gain.high)}`,
+      right: true,
+    },
+    { title: "Fees", text: ({ feeRate }) => optionalPercent(feeRate), right: true },
+  ]);
+}
+
+function channelTable({ channels, strategies }: Replay): string[] {
+  return columns(channels, [
+    { title: "Channel", text: ({ name }) => name },
+    { title: "Attempts", text: ({ attempts }) => grouped(attempts), right: true },
+    { title: "First", text: ({ payments }) => grouped(payments), right: true },
+    { title: "Success", text: ({ successRate }) => optionalPercent(successRate), right: true },
+    { title: "Share as logged", text: ({ share }) => percent(share), right: true },
+    ...strategies.map(shareColumn),
+  ]);
+}
+
+function shareColumn({ name, shares }: StrategyEstimate): Column<LoggedChannel> {
+  const byId = new Map(shares.map(({ id, share }) => [id, share]));
+  return { title: name, text: ({ id }) => percent(byId.get(id) ?? 0), right: true };
+}
+
+function sureness({ gain }: StrategyRow): Style | undefined {
+  if (gain && gain.low > 0) return "green";
+  return gain && gain.high < 0 ? "red" : undefined;
+}
+
+function columnList({ segments = [], ...byRole }: NamedColumns): string {
+  const pairs = [...Object.entries(byRole), ...segments.map((title) => ["segment", title])];
+  return pairs
+    .flatMap(([role, title]) => (!title ? [] : role === title ? role : `${title} as ${role}`))
+    .join(", ");
+}
+
+function points(fraction: number): string {
+  const size = Math.abs(fraction * 100).toFixed(2);
+  return size === "0.00" ? size : `${fraction < 0 ? "-" : "+"}${size}`;
+}
+
+function optionalPercent(fraction: number | undefined): string | undefined {
+  return fraction === undefined ? undefined : percent(fraction);
+}
+
+function minute(iso: string): string {
+  return iso.slice(0, 16).replace("T", " ");
+}

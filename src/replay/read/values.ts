@@ -1,0 +1,88 @@
+import { currencies, money } from "../../files/channels/cells.js";
+import { type DateOrder, readDate } from "../../files/dates.js";
+import { type DecimalMark, readDecimal } from "../../files/numbers.js";
+import type { Cell } from "../../files/rows.js";
+import { plainText } from "../../table/decimal.js";
+import { parseInstant } from "../../table/instant.js";
+import { isCurrency, minorDigits } from "../../table/money.js";
+import { quote, refuse } from "../../table/wording.js";
+import type { Column } from "./columns.js";
+
+/** Remembers each text's value, since a log says the same few things many times. */
+export function memoized<T>(read: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  return (text) => {
+    if (!known.has(text)) known.set(text, read(text));
+    return known.get(text)!;
+  };
+}
+
+/** Reads dates, and seconds or milliseconds since 1970. */
+export function timeReader(order: DateOrder, timezone: string): (cell: Cell) => number {
+  // Looking up a zone's offset is slow, so each hour is looked up once.
+  const startOfHour = memoized((hour) => parseInstant(hour, timezone));
+  return (cell) => {
+    if (/^1\d{9}(\.\d+)?$/.test(cell.text)) return Math.round(Number(cell.text) * 1000);
+    if (/^1\d{12}$/.test(cell.text)) return Number(cell.text);
+    const iso = readDate(cell, order);
+    const [, hour, minute, second, offset] = /^(.{13}):([0-5]\d):([0-5]\d(?:\.\d+)?)(.*)$/.exec(iso) ?? [];
+    if (hour === undefined) return parseInstant(iso.includes("T") ? iso : `${iso}T00:00`, timezone);
+    return startOfHour(`${hour}:00${offset}`) + Number(minute) * 60_000 + Math.round(Number(second) * 1000);
+  };
+}
+
+export function readCurrency(text: string): string {
+  const code = currencies({ text, kind: "text" }).join(" ");
+  return isCurrency(code) ? code : refuse(`${quote(text)} is not a currency such as "CNY"`);
+}
+
+/** ISO 4217's code for no currency. */
+const NO_CURRENCY = "XXX";
+
+/** Reads an amount into main units. Its currency is the cell's own, else the header's, else the row's. */
+export function amountReader(
+  column: Column,
+  mark: DecimalMark,
+): (cell: Cell, ofRow: string | undefined) => { amount: number; currency: string | undefined } {
+  const minor =
+    /^(分|CENTS?|FEN|MINOR( UNITS)?)$/.test(column.unit ?? "") || /(minor|cents|fee)$/.test(column.name);
+  const unit = minor ? undefined : column.unit;
+  return (cell, ofRow) => {
+    const context = { mark, unit, currency: ofRow ?? NO_CURRENCY, order: undefined };
+    const [figure, code] =
+      unit === undefined && /^\d{1,12}(\.\d\d?)?$/.test(cell.text)
+        ? [cell.text, context.currency]
+        : money(cell, context).split(" ");
+    if (figure!.startsWith("-")) refuse(`${quote(cell.text)} is negative: leave refunds out of the log`);
+    if (Number(figure) > Number.MAX_SAFE_INTEGER / 10 ** 4) refuse(`${quote(cell.text)} is too large`);
+    const currency = code === context.currency ? ofRow : readCurrency(code!);
+    return { amount: Number(figure) / (minor ? 10 ** (currency ? minorDigits(currency) : 2) : 1), currency };
+  };
+}
+
+export function readLatency(cell: Cell, { unit = "" }: Column, mark: DecimalMark): number {
+  const latency = Number(readDecimal(cell, mark));
+  if (latency < 0) refuse(`${quote(cell.text)} is negative`);
+  return /^(S|SEC|SECONDS|秒)$/.test(unit) ? latency * 1000 : latency;
+}
+
+let codeByCountryName: Map<string, string> | undefined;
+
+/** The two-letter code of a country named in English or Chinese. Any other text is kept, in upper case. */
+export function readCountry(text: string): string {
+  const country = plainText(text).toUpperCase();
+  if (/^[A-Z]{2}$/.test(country)) return country;
+  codeByCountryName ??= countryNames();
+  return codeByCountryName.get(country) ?? country;
+}
+
+function countryNames(): Map<string, string> {
+  const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
+  const codes = letters.flatMap((first) => letters.map((second) => first + second));
+  // Retired codes, such as DD for Germany, have names too.
+  const current = codes.filter((code) => new Intl.Locale(`und-${code}`).region === code);
+  const namers = ["en", "zh"].map((language) => new Intl.DisplayNames(language, { type: "region" }));
+  return new Map(
+    namers.flatMap((namer) => current.map((code) => [namer.of(code)!.toUpperCase(), code] as const)),
+  );
+}

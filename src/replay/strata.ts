@@ -1,0 +1,71 @@
+import { cutWhereMixChanges } from "./channel-mix.js";
+import { type Attempt, byChannel, groupBy, successesOf } from "./log.js";
+
+/** Payments alike in segment, amount and period, among which the log's choice of channel is taken as chance. */
+export interface Stratum {
+  size: number;
+  /** The channels that the log used here. */
+  channels: string[];
+  cells: Map<string, Cell>;
+}
+
+/** One channel's record within a stratum. */
+export interface Cell {
+  attempts: number;
+  successes: number;
+  /** The channel's success rate over the whole segment. */
+  usualRate: number;
+}
+
+/** A smaller segment cannot show how it was routed, so it joins those like it. */
+const SMALLEST_SEGMENT = 100;
+/** Changes of mix are sought within this many payments of a segment, so that short ones stand out. */
+const LONGEST_PERIOD = 2000;
+
+/** Each payment's stratum, in the order of `payments`, which is that of time. */
+export function stratify(payments: Attempt[]): Stratum[] {
+  const strata = new Map<Attempt, Stratum>();
+  for (const segment of segmentsOf(payments)) {
+    const usualRates = new Map<string, number>();
+    for (const [channel, attempts] of byChannel(segment)) {
+      usualRates.set(channel, (successesOf(attempts) + 0.5) / (attempts.length + 1));
+    }
+    for (const members of amountBandsOf(segment).flatMap(periodsOf)) {
+      const stratum = stratumOf(members, usualRates);
+      for (const payment of members) strata.set(payment, stratum);
+    }
+  }
+  return payments.map((payment) => strata.get(payment)!);
+}
+
+function segmentsOf(payments: Attempt[]): Attempt[][] {
+  const whole = groupBy(payments, ({ segment }) => segment);
+  const pooled = groupBy(payments, ({ segment }) =>
+    whole.get(segment)!.length >= SMALLEST_SEGMENT ? segment : `${segment.currency} ${segment.method}`,
+  );
+  return [...pooled.values()];
+}
+
+function amountBandsOf(segment: Attempt[]): Attempt[][] {
+  const amountOf = ({ amount }: Attempt): number => amount ?? 0;
+  const sorted = segment.toSorted((a, b) => amountOf(a) - amountOf(b));
+  const floors = cutWhereMixChanges(sorted, amountOf).map((band) => amountOf(band[0]!));
+  return [...groupBy(segment, (payment) => floors.findLast((floor) => floor <= amountOf(payment))).values()];
+}
+
+function periodsOf(band: Attempt[]): Attempt[][] {
+  const count = Math.ceil(band.length / LONGEST_PERIOD);
+  const edge = (index: number): number => Math.round((index * band.length) / count);
+  return Array.from({ length: count }, (_, index) => band.slice(edge(index), edge(index + 1))).flatMap(
+    (period) => cutWhereMixChanges(period, ({ time }) => time),
+  );
+}
+
+function stratumOf(members: Attempt[], usualRates: Map<string, number>): Stratum {
+  const cells = new Map<string, Cell>();
+  for (const [channel, attempts] of byChannel(members)) {
+    const usualRate = usualRates.get(channel)!;
+    cells.set(channel, { attempts: attempts.length, successes: successesOf(attempts), usualRate });
+  }
+  return { size: members.length, channels: [...cells.keys()], cells };
+}
