@@ -13,6 +13,15 @@ function isInstalled([folder, { version, optional }]) {
 if (!Object.entries(readJson("package-lock.json").packages).every(isInstalled)) {
   console.error("Installing packages");
   // No package needs its install script, and ours would build twice.
-  const flags = ["--no-save", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+  // A global install from git hands its settings down to this one.
+  const flags = [
+    "--no-save",
+    "--global=false",
+    "--prefix=.",
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+  ];
   if (!run("npm", ["install", ...flags])) stop("Could not install the packages: see npm's message above.");
 }
