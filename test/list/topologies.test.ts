@@ -1,5 +1,18 @@
-import { expect, test } from "vitest";
-import { callsOf, channels, eventually, expectShares, listed, openPool, ownRedis, picks } from "./support.js";
+import { expect, onTestFinished, test } from "vitest";
+import { createRouter } from "../../src/index.js";
+import { redisStore } from "../../src/redis/index.js";
+import { Servers } from "../support/topologies.js";
+import {
+  callsOf,
+  channels,
+  eventually,
+  expectShares,
+  KEY,
+  listed,
+  openPool,
+  ownRedis,
+  picks,
+} from "./support.js";
 
 test("draws go to a replica while it keeps up, and to the primary when it does not", async () => {
   const primary = await ownRedis(["--repl-diskless-sync-delay", "0"]);
@@ -29,4 +42,49 @@ test("a user who may touch only the keys that begin with the pool's can do every
   await pool.updateWeight(101, 5);
   expectShares(await picks(pool, 100), { 101: 5, 102: 3, 104: 1 });
   expect(await callsOf(client, "lindex")).toBe(100);
+});
+
+function ownServers() {
+  const servers = new Servers();
+  onTestFinished(() => servers.stop());
+  return servers;
+}
+
+test("on a Cluster, both kinds of List keep the key that they were given", async () => {
+  const { owner, replica, others } = await ownServers().cluster(KEY, { nodeTimeoutMs: 4_000 });
+  const url = `redis+cluster://127.0.0.1:${others[0].port}`;
+  await openPool(url, { timeoutMs: 5_000 }).initPool(channels);
+  // From Redis 7, a Cluster tells clients of a replica only once that has received a write.
+  await eventually(async () => {
+    for (const { client } of [owner, replica, ...others]) {
+      expect((await client.cluster("SLOTS")).flat(2)).toContain(replica.port);
+    }
+  });
+  const pool = openPool(url, { replica: url, timeoutMs: 5_000 });
+  expect(await listed(owner.client)).toEqual({ 101: 4, 102: 3, 104: 1 });
+  await pool.updateWeight(101, 1_000_001);
+  expect(await owner.client.dbsize()).toBe(17);
+  await eventually(async () => {
+    await pool.pickChannel();
+    expect(await callsOf(replica.client, "lindex")).toBeGreaterThan(0);
+  });
+
+  const list = `{${KEY}}:live`;
+  const router = await createRouter({
+    table: { channels },
+    store: redisStore(url, { list, timeoutMs: 5_000 }),
+  });
+  onTestFinished(() => router.close());
+  await router.updateChannel(102, { weight: 0 });
+  expect(await listed(owner.client, list)).toEqual({ 101: 8_000, 104: 2_000 });
+});
+
+test("through Sentinel, a pool draws during a failover and follows the new primary", async () => {
+  const { primary, replica, sentinel } = await ownServers().sentinel({ downAfterMs: 300 });
+  const pool = openPool(`redis+sentinel://127.0.0.1:${sentinel.port}/main`);
+  await pool.initPool(channels);
+  await primary.kill();
+  expectShares(await picks(pool, 2_000), { 101: 4, 102: 3, 104: 1 });
+  await eventually(() => pool.updateWeight(101, 5));
+  expect(await listed(replica.client)).toEqual({ 101: 5, 102: 3, 104: 1 });
 });
