@@ -45,7 +45,7 @@ export async function storeAt(place: StorePlace, list?: string): Promise<Store> 
 /** As `storeAt`, but it makes no database in a folder that has none, such as a mistyped one. */
 export async function existingStoreAt(place: StorePlace): Promise<Store> {
   if ("folder" in place) {
-    const { FILE } = await import("../disk/database.js");
+    const { FILE } = await import("../disk/file.js");
     if (!existsSync(join(place.folder, FILE))) throw new EmptyPool(`there is no data in ${place.folder}`);
   }
   return storeAt(place);

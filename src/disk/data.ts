@@ -8,7 +8,8 @@ import {
   type PaymentWrite,
 } from "../store/store.js";
 import { fromStored, toStored } from "../store/well-formed.js";
-import type { Entries, Participant } from "./database.js";
+import type { Database, Participant } from "./database.js";
+import type { Entries } from "./file.js";
 import { digest, Kind, logNumberIn, PoolKeys, parseDueKey, sortable } from "./keys.js";
 
 const DAY_MS = 86_400_000;
@@ -34,16 +35,20 @@ function parseEntry(stored: string): Entry {
 
 /** One pool's data in LMDB. Its writes happen between `begin` and `finish`, inside a transaction. */
 export class DiskData implements PoolData, Participant {
-  readonly #entries: Entries;
+  readonly #database: Database;
   readonly #keys: PoolKeys;
   readonly #clock: Clock;
   /** Counters set in this commit, by book and name. Each is written once, at its end. */
   readonly #totals = new Map<string, Map<string, number>>();
 
-  constructor(entries: Entries, pool: string, clock: Clock) {
-    this.#entries = entries;
+  constructor(database: Database, pool: string, clock: Clock) {
+    this.#database = database;
     this.#keys = new PoolKeys(pool);
     this.#clock = clock;
+  }
+
+  get #entries(): Entries {
+    return this.#database.entries;
   }
 
   begin(): void {

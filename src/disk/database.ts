@@ -1,14 +1,8 @@
 import { mkdirSync, realpathSync } from "node:fs";
-import { join } from "node:path";
-import { open, type RootDatabase, type RootDatabaseOptions } from "lmdb";
 import { PaydrawError } from "../errors.js";
 import { Deadline } from "../store/deadline.js";
+import { type Entries, FORMAT_KEY, openFile } from "./file.js";
 
-export type Entries = RootDatabase<string, Buffer>;
-
-export const FILE = "paydraw.mdb";
-const FORMAT_KEY = Buffer.from("format");
-const FORMAT = "1";
 /** Generous: a busy disk is slow to sync, and is no outage. */
 const DEADLINE_MS = 5000;
 /** Bounds how long one commit's steps hold up the event loop. */
@@ -32,11 +26,12 @@ const opened = new Map<string, Database>();
 
 /** A folder's LMDB file. Steps that arrive while one commit is being synced share the next. */
 export class Database {
-  readonly entries: Entries;
   readonly #folder: string;
   readonly #deadline = new Deadline(DEADLINE_MS, () => this.#giveUp());
+  #entries: Entries | undefined;
   #queue: Step[] = [];
   #committing: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
   #users = 0;
 
   static open(folder: string): Database {
@@ -55,25 +50,19 @@ export class Database {
 
   private constructor(folder: string) {
     this.#folder = folder;
-    this.entries = open(join(folder, FILE), {
-      keyEncoding: "binary",
-      encoding: "string",
-      // So a commit is neither acknowledged nor seen by a reader before it is synced.
-      overlappingSync: false,
-      eventTurnBatching: false,
-      permissionsMode: 0o600,
-    } as RootDatabaseOptions);
-    const format = this.entries.get(FORMAT_KEY);
-    if (format === undefined) this.entries.putSync(FORMAT_KEY, FORMAT);
-    else if (format !== FORMAT) {
-      this.entries.close();
-      throw new Error(`it has format ${format}, and this version of paydraw reads only format ${FORMAT}`);
-    }
+    this.#entries = openFile(folder);
     opened.set(folder, this);
+  }
+
+  get entries(): Entries {
+    if (this.#users === 0) throw new Error("it has been closed");
+    this.#entries ??= openFile(this.#folder);
+    return this.#entries;
   }
 
   /** Sees every commit so far, other processes' too. */
   async read<T>(look: () => T): Promise<T> {
+    if (this.#closing) await this.#closing;
     try {
       this.entries.resetReadTxn();
       return look();
@@ -93,7 +82,7 @@ export class Database {
     await this.#committing;
     if (--this.#users > 0) return;
     opened.delete(this.#folder);
-    await this.entries.close();
+    await this.#entries?.close();
   }
 
   async #commitAll(): Promise<void> {
@@ -113,6 +102,19 @@ export class Database {
     } catch (error) {
       const cause = await causeOf(error as Error);
       for (const { reject } of steps ?? this.#queue.splice(0)) reject(unavailable(cause));
+      await this.#reopenIfBroken();
+    }
+  }
+
+  /** When the last write of a commit fails, LMDB refuses all further use until the file is opened anew. */
+  async #reopenIfBroken(): Promise<void> {
+    try {
+      this.entries.resetReadTxn();
+      this.entries.get(FORMAT_KEY);
+    } catch {
+      this.#closing = this.#entries?.close();
+      await this.#closing;
+      this.#closing = this.#entries = undefined;
     }
   }
 

@@ -9,7 +9,7 @@ export function diskStore(folder: string): Store {
   return {
     async open(pool: string, clock: Clock, listener: StoreListener): Promise<PoolStore> {
       const database = Database.open(folder);
-      return new DiskPoolStore(database, new DiskData(database.entries, pool, clock), listener);
+      return new DiskPoolStore(database, new DiskData(database, pool, clock), listener);
     },
   };
 }

@@ -122,6 +122,7 @@ export class Link extends EventEmitter<{ up: []; down: [] }> {
         if (node.status !== "ready" || node.commandQueue.length > 0) node.stream?.destroy();
       }
       cluster.refreshSlotsCache();
+      this.emit("down");
     } else {
       this.#trouble = error;
       (this.client as Redis).stream.destroy();
