@@ -3,8 +3,8 @@ import { startRedis } from "../test/support/redis-server.js";
 import { startRival, startService, wrk } from "./http/harness.js";
 import { figure, percentile, sideBySide, verdict } from "./support/measure.js";
 
-const SECONDS = 2;
-const ROUNDS = 3;
+const SECONDS = 1;
+const ROUNDS = 7;
 
 const redis = await startRedis();
 const [rival, onRedis, onDisk] = await Promise.all([
