@@ -75,7 +75,7 @@ export async function rebateCapture(seeds) {
   let [gained, possible] = [0, 0];
   for (const seed of seeds) {
     for (const withRebates of [true, false]) {
-      const { payments, strategies } = await simulate(month(withRebates), { strategies: ["adaptive"], seed });
+      const { strategies } = await simulate(month(withRebates), { strategies: ["adaptive"], seed });
       const [{ volume, fees, shares, rebates }] = strategies;
       const total = volume.CNY / 100;
       // A router that ignores rebates is still paid those that it happens to reach.

@@ -1,0 +1,143 @@
+import { Redis } from "ioredis";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createRouter } from "../../src/index.js";
+import { limits } from "../../src/limits.js";
+import type { Outcome } from "../../src/payment/types.js";
+import { redisStore } from "../../src/redis/index.js";
+import { memoryStore } from "../../src/store/memory.js";
+import { manualClock } from "../../src/testing/index.js";
+import { startRedis } from "../support/redis-server.js";
+import { pay, routerWith, START, shares, teach } from "./support.js";
+
+const channels = [{ id: "a" }, { id: "b" }];
+
+describe("the success rate, after one success and then", () => {
+  test.each<[Outcome[], number]>([
+    [["success"], 1],
+    [["declined"], 0.5],
+    [["failed"], 0.5],
+    [["unknown"], 0.5],
+    [["payer_error"], 1],
+    [["pending"], 1],
+    [["pending", "voided"], 1],
+    [["pending", "declined"], 0.5],
+    [["unknown", "success"], 1],
+    [["unknown", "failed", "voided"], 0.5],
+    [["declined", "declined"], 0.5],
+  ])("%j is %d", async (outcomes, rate) => {
+    const { router, clock } = await routerWith({ channels: [{ id: "a" }] });
+    router.observe({ channel: "a", outcome: "success" });
+    await router.route({ id: "p" });
+    for (const outcome of outcomes) {
+      await router.report({ paymentId: "p", attempt: 1, outcome });
+      await clock.advance(1_000);
+    }
+    expect(router.status().channels[0]!.successRate).toBeCloseTo(rate, 6);
+  });
+});
+
+test("status leaves figures out until there is data, and then gives them", async () => {
+  const pool = await routerWith({ channels });
+  expect(pool.router.status().channels[0]).not.toHaveProperty("successRate");
+  await teach(pool, { a: [0.8, 120] }, 200);
+  const [a, b] = pool.router.status().channels;
+  expect(a!.successRate).toBeCloseTo(0.8, 1);
+  expect(a!.p95LatencyMs).toBe(120);
+  expect(b).not.toHaveProperty("p95LatencyMs");
+});
+
+test("the actual share follows a change of weight within seconds", async () => {
+  const { router, clock } = await routerWith({ channels });
+  const draw = async (seconds: number) => {
+    for (let tenth = 0; tenth < 10 * seconds; tenth++) {
+      for (let pick = 0; pick < 200; pick++) router.pick();
+      await clock.advance(100);
+    }
+    return router.status().channels[0]!.actualShare!;
+  };
+  expect(await draw(5)).toBeCloseTo(0.5, 1);
+  await router.updateChannel("a", { weight: 9 });
+  expect(await draw(12)).toBeCloseTo(0.9, 1);
+});
+
+test("a router learns from another's traffic, and a later one starts from it", async () => {
+  const options = { store: memoryStore(), clock: manualClock(START) };
+  const table = { strategy: "adaptive", channels };
+  const busy = await routerWith(table, options);
+  const idle = await routerWith(table, options);
+  await teach(busy, { a: 0.7, b: 0.95 });
+  expect(shares(idle.router).b).toBeGreaterThan(0.95);
+
+  await busy.router.close();
+  await idle.router.close();
+  const { router } = await routerWith(table, options);
+  expect(shares(router).b).toBeGreaterThan(0.95);
+  expect(router.status().channels[0]!.successRate).toBeCloseTo(0.7, 1);
+});
+
+test("what was learned of a segment survives a restart", async () => {
+  const options = { store: memoryStore(), clock: manualClock(START) };
+  const table = { strategy: "adaptive", channels };
+  const first = await routerWith(table, options);
+  for (let round = 0; round < 8; round++) {
+    for (const [method, best] of [["card", "a"], ["wallet", "b"]]) {
+      await pay(first, 100 + round, (channel, luck) => (luck < (channel === best ? 0.95 : 0.5) ? "success" : "declined"), { method });
+    }
+  }
+  await first.router.close();
+  const { router } = await routerWith(table, options);
+  expect(shares(router, { method: "card" }).a).toBeGreaterThan(0.9);
+  expect(shares(router, { method: "wallet" }).b).toBeGreaterThan(0.9);
+});
+
+test("answers that reach a router whose clock is a minute ahead do not look like a hang", async () => {
+  const store = memoryStore();
+  const clock = manualClock(START);
+  const table = { strategy: "adaptive", channels };
+  const routing = await routerWith(table, { store, clock });
+  const reporting = await routerWith(table, { store, clock: { after: clock.after, now: () => clock.now() + 60_000 } });
+  let toB = 0;
+  for (let number = 0; number < 3_000; number++) {
+    const { channel, paymentId } = await routing.router.route({ id: `p${number}` });
+    await clock.advance(100);
+    const outcome = channel === "a" || number % 2 === 0 ? "success" : "declined";
+    await reporting.router.report({ paymentId, channel, outcome });
+    if (channel === "b") toB++;
+  }
+  expect(toB).toBeLessThan(90);
+});
+
+test("ever new segments take bounded room in the store", async () => {
+  const store = memoryStore();
+  const { router, clock } = await routerWith({ strategy: "adaptive", channels }, { store });
+  for (let number = 0; number < 20_000; number++) {
+    router.observe({ channel: "a", outcome: "success", method: `method ${number}` });
+    if (number % 100 === 0) await clock.advance(500);
+  }
+  const pool = await store.open("default", clock, { pushed: vi.fn(), poll: vi.fn(), warn: vi.fn() });
+  const [checkpoint] = (await pool.read({ documents: ["measured:1"] })).documents;
+  expect(checkpoint!.match(/method \d+/g)!.length).toBeLessThanOrEqual(limits.segments);
+});
+
+test("on Redis, measurements are shared, and are put back when it loses them", async () => {
+  const server = await startRedis();
+  onTestFinished(() => server.stop());
+  const open = async () => {
+    const router = await createRouter({ table: { strategy: "adaptive", channels }, store: redisStore(server.url) });
+    onTestFinished(() => router.close());
+    return router;
+  };
+  const [one, other] = [await open(), await open()];
+  for (let number = 0; number < 400; number++) {
+    one.observe({ channel: "a", outcome: number % 2 ? "success" : "declined" });
+    one.observe({ channel: "b", outcome: "success" });
+  }
+  await vi.waitFor(() => expect(shares(other).b).toBeGreaterThan(0.95), 10_000);
+
+  const resets = [one, other].map((router) => new Promise((resolve) => router.once("storeReset", resolve)));
+  const client = new Redis(server.url);
+  await client.flushall();
+  await client.quit();
+  await Promise.any(resets);
+  expect(shares(await open()).b).toBeGreaterThan(0.95);
+}, 30_000);
