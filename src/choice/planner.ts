@@ -73,11 +73,7 @@ export class Planner {
   /** The bare draw that another table would have now. */
   bareFor(table: Table): BareDraw {
     this.plan();
-    const bare = new BareDraw(this.#planFor(this.#setupFor(table, 0, ""), this.#needs.clock.now()));
-    // Learning follows one table at a time.
-    this.#setup = { ...this.#setup, strategy: this.#strategyFor(this.#setup.rulebook.table) };
-    this.replan();
-    return bare;
+    return new BareDraw(this.#planFor(this.#setupFor(table, 0, ""), this.#needs.clock.now()));
   }
 
   replan(): void {

@@ -55,6 +55,11 @@ export class Belief {
     return (P.alpha! + this.#shifts) / (P.alpha! + P.nudge! * this.#watched);
   }
 
+  /** Whether it has had outcomes recently enough to be worth keeping. */
+  isRemembered(age: number): boolean {
+    return this.usual.outcomes > 0 && age - this.#age < MEMORY.usual;
+  }
+
   /** Puts outcomes by, and says whether they now have enough to tell to be worth an `update`. */
   hold(outcomes: Outcomes, age: number): boolean {
     const { held } = this;

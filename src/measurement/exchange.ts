@@ -68,7 +68,8 @@ export class Exchange {
   }
 
   async #read(): Promise<void> {
-    if (!this.#joined) await this.#join();
+    const isFirst = !this.#joined;
+    if (isFirst) await this.#join();
     let { last, entries } = await this.#store.readLog(LOG, this.#cursor);
     // The log went backwards, in a failover or a loss of data.
     if (last < this.#cursor) entries = [];
@@ -81,7 +82,8 @@ export class Exchange {
       this.#sinceCheckpoint = saved ? 0 : this.#sinceCheckpoint + 1;
       if (author !== this.#resumedFrom?.author || number > this.#resumedFrom.number) news.push(item);
     }
-    this.#entriesPerPoll += (entries.length - this.#entriesPerPoll) / KEPT_POLLS;
+    if (!isFirst)
+      this.#entriesPerPoll = Math.max(entries.length, this.#entriesPerPoll * (1 - 1 / KEPT_POLLS));
     if (news.length > 0) this.#measurements.learn(news);
   }
 

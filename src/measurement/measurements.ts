@@ -99,9 +99,7 @@ export class Measurements {
     const { age, level, unrest } = this.setting;
     const segments = [...this.segments.all];
     const places = new Map(segments.map((segment, place) => [segment, place]));
-    const used = [...this.#channels].filter(
-      ([, { total, recent }]) => total.usual.outcomes + recent.latencies.count > 0,
-    );
+    const used = [...this.#channels].filter(([, { total }]) => total.isRemembered(age));
     return {
       pool: [this.outcomes, Math.ceil(age), brief(level), brief(unrest)],
       shares: this.#shares.save(),

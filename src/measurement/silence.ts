@@ -1,5 +1,4 @@
 import type { CohortCounts } from "./tally.js";
-import { P } from "./tune.js";
 
 /** An attempt not answered by now is taken never to be. */
 const GIVE_UP_MS = 120_000;
@@ -11,6 +10,10 @@ const USUAL_ANSWERS = 200;
 const OVERDUE = 0.1;
 /** The parts of its attempts that a hanging channel may be swallowing. */
 const SWALLOWED = [0.99, 0.4];
+/** The odds that a hang begins with any one cohort. */
+const HANG_ODDS = 1e-4;
+/** A log-likelihood ratio past which older cohorts need not be looked at. */
+const DECISIVE = 25;
 
 interface Cohort {
   slot: number;
@@ -49,30 +52,37 @@ export class Silence {
   /** The part of new attempts that the channel is expected to swallow, beyond its usual `faultRate`. */
   swallowed(now: number, faultRate: number): number {
     this.#settle(now);
-    const cohorts = this.#cohorts;
     const answers = this.#awaited[0]!;
-    let [odds, expected] = [0, 0];
-    if (answers < 1 / OVERDUE) return 0;
+    if (answers < 1 / OVERDUE || this.#awaited[BUCKETS - 1]! > OVERDUE * answers) return 0;
+    let odds = 0;
+    let expected = 0;
     for (const part of SWALLOWED) {
-      // The likelihood of a hang that began with each cohort, against none, summed.
-      let ratio = 0;
-      let overdueFirst = false;
-      for (const { heardAt, started, answered } of cohorts) {
-        const slow = (this.#awaited[bucketOf(now - heardAt)]! + 1) / (answers + 1);
-        if (started <= answered && !overdueFirst) continue;
-        if (slow > OVERDUE && started > answered) continue;
-        overdueFirst = true;
-        const usual = Math.min(0.5, slow + faultRate);
-        const silent = Math.max(0, started - answered);
-        const evidence =
-          silent * Math.log(1 + (part * (1 - usual)) / usual) +
-          Math.min(answered, started) * Math.log(1 - part);
-        ratio = Math.min(1e9, (ratio + 1) * Math.exp(evidence));
-      }
-      odds += ratio * P.hang!;
-      expected += ratio * P.hang! * part;
+      const oddsOfPart = HANG_ODDS * this.#likelihoodRatio(part, now, faultRate);
+      odds += oddsOfPart;
+      expected += oddsOfPart * part;
     }
     return expected / (1 + odds);
+  }
+
+  /** Of a hang against none, summed over the cohorts that it may have begun with. */
+  #likelihoodRatio(part: number, now: number, faultRate: number): number {
+    const answers = this.#awaited[0]!;
+    const logOfAnswer = Math.log(1 - part);
+    let log = 0;
+    let sum = 0;
+    for (let at = this.#cohorts.length - 1; at >= 0 && Math.abs(log) < DECISIVE; at--) {
+      const { heardAt, started, answered } = this.#cohorts[at]!;
+      if (started <= answered) {
+        log += started * logOfAnswer;
+        continue;
+      }
+      const slow = (this.#awaited[bucketOf(now - heardAt)]! + 1) / (answers + 1);
+      if (slow > OVERDUE) continue;
+      const usual = Math.min(0.5, slow + faultRate);
+      log += answered * logOfAnswer + (started - answered) * Math.log(1 + (part * (1 - usual)) / usual);
+      sum += Math.exp(Math.min(DECISIVE, log));
+    }
+    return sum;
   }
 
   #settle(now: number): void {

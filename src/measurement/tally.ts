@@ -28,7 +28,7 @@ const SLOT_MS = 250;
 /** Slots wrap after about four minutes, which keeps them short and their number bounded. */
 const SLOTS = 1_000;
 
-const isDown = (outcome: Outcome | undefined): boolean =>
+export const isDown = (outcome: Outcome | undefined): boolean =>
   outcome === "declined" || outcome === "failed" || outcome === "unknown";
 
 /** Counts what happens in this process, until it is taken as news. */

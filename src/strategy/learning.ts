@@ -1,7 +1,8 @@
 import { Alarm } from "../clock.js";
 import { Exchange } from "../measurement/exchange.js";
 import { Measurements } from "../measurement/measurements.js";
-import { Tally } from "../measurement/tally.js";
+import { isDown, Tally } from "../measurement/tally.js";
+import { Urgency } from "../measurement/urgency.js";
 import type { PaymentTraits } from "../payment/types.js";
 import { Adaptive } from "./adaptive.js";
 import { Quality } from "./quality.js";
@@ -10,15 +11,13 @@ import type { Learning, LearningOptions, Sample, Strategy, StrategyContext } fro
 import { termsOf } from "./terms.js";
 
 const SHARE_EVERY_MS = 500;
-/** A burst is learned from without waiting for the timer, which a busy loop may never let run. */
-const BURST = { least: 32, most: 2_048 };
 
 export function createLearning({ store, clock, weightsChanged }: LearningOptions): Learning {
   const tally = new Tally();
   const measurements = new Measurements(clock, changed);
   const exchange = new Exchange(store, measurements);
   const alarm = new Alarm(clock, share);
-  let untilBurst = BURST.least;
+  const urgency = new Urgency();
   /** Whether any weights stand on the measurements as they are now. */
   let isWatched = false;
 
@@ -36,7 +35,7 @@ export function createLearning({ store, clock, weightsChanged }: LearningOptions
     const news = tally.take(clock.now());
     if (!news) return undefined;
     measurements.learn([news]);
-    untilBurst = Math.min(BURST.most, BURST.least + Math.floor(measurements.outcomes / 4));
+    urgency.reset(measurements.outcomes, measurements.setting.level);
     return exchange.send(news);
   }
 
@@ -59,7 +58,7 @@ export function createLearning({ store, clock, weightsChanged }: LearningOptions
 
     answered(sample: Sample, now: number): void {
       tally.answered(sample, measurements.segments.admit(sample.payment));
-      if (--untilBurst <= 0) void share();
+      if (urgency.isRaisedBy(isDown(sample.outcome))) void share();
       else alarm.ringBy(now + SHARE_EVERY_MS);
     },
 

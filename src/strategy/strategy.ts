@@ -69,7 +69,7 @@ export interface Measured {
 
 /** What one router knows of the whole fleet's traffic, and the strategies that stand on it. */
 export interface Learning {
-  /** The router calls this for each table that it adopts, and drops the last strategy. */
+  /** Strategies for several tables may stand on the same measurements at once. */
   strategyFor(context: StrategyContext): Strategy;
   /** A new attempt was handed out. */
   started(channel: string, payment: PaymentTraits, now: number): void;

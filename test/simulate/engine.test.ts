@@ -5,12 +5,18 @@ import { parseScenario } from "../../src/simulate/scenario.js";
 import { simulate } from "../../src/simulate/simulate.js";
 
 const base = {
-  table: { channels: [{ id: "a", weight: 1, fee: "1% + 0.10 USD" }, { id: "b", weight: 1, fee: "2%" }] },
+  table: {
+    channels: [
+      { id: "a", weight: 1, fee: "1% + 0.10 USD" },
+      { id: "b", weight: 1, fee: "2%" },
+    ],
+  },
   duration: "2m",
   traffic: { rate: "30/s", amount: "10 USD" },
   channels: { a: { success: "90%" }, b: { success: "70%", faults: "2%", timeouts: "1%", late: "5s" } },
 };
-const weighted = (changes: object) => simulate(parseScenario({ ...base, ...changes }), { strategies: ["weighted"] });
+const weighted = (changes: object) =>
+  simulate(parseScenario({ ...base, ...changes }), { strategies: ["weighted"] });
 
 test("a seed repeats its result, and another gives another", async () => {
   const scenario = parseScenario(base);
@@ -21,7 +27,9 @@ test("a seed repeats its result, and another gives another", async () => {
 
 test("the books add up", async () => {
   const progress: number[] = [];
-  const { payments, oracle, strategies } = await simulate(parseScenario(base), { onProgress: (done) => progress.push(done) });
+  const { payments, oracle, strategies } = await simulate(parseScenario(base), {
+    onProgress: (done) => progress.push(done),
+  });
   const [fixed, , adaptive] = strategies;
   expect(payments / 3_600).toBeCloseTo(1, 1);
   expect(oracle.shares).toEqual([1, 0]);
@@ -37,7 +45,9 @@ test("the books add up", async () => {
 test("changes start, ramp, end and repeat", async () => {
   const changes = [{ at: "10s", for: "10s", every: "30s", success: "0%" }];
   const ramp = [{ at: "20s", over: "20s", for: "60s", success: "50%" }];
-  const { truth, stepMs } = await weighted({ channels: { a: { success: "100%", changes }, b: { success: "100%", changes: ramp } } });
+  const { truth, stepMs } = await weighted({
+    channels: { a: { success: "100%", changes }, b: { success: "100%", changes: ramp } },
+  });
   expect(stepMs).toBe(1_000);
   expect([9, 10, 19, 20, 40, 50].map((second) => truth[0]![second])).toEqual([1, 0, 0, 1, 0, 1]);
   expect([20, 30, 40, 80, 90, 100].map((second) => truth[1]![second])).toEqual([1, 0.75, 0.5, 0.5, 0.75, 1]);
@@ -45,7 +55,10 @@ test("changes start, ramp, end and repeat", async () => {
 
 test("the oracle keeps to what the table allows, and payments that nobody takes are counted", async () => {
   const maintenance = { from: "2027-03-01T00:01", to: "2027-03-01T00:02" };
-  const channels = [{ id: "a", maintenance, accepts: { method: "card" } }, { id: "b", accepts: { method: "card" } }];
+  const channels = [
+    { id: "a", maintenance, accepts: { method: "card" } },
+    { id: "b", accepts: { method: "card" } },
+  ];
   const { oracle, strategies, payments } = await weighted({
     table: { timezone: "Asia/Shanghai", channels },
     traffic: { rate: "30/s", segments: [{ method: "card" }, { method: "cash" }] },
@@ -61,7 +74,9 @@ test("a scenario with no traffic gives zeros", async () => {
 });
 
 test.each(readdirSync("examples/scenarios"))("the example %s is sound", (file) => {
-  expect(parseScenario(parse(readFileSync(`examples/scenarios/${file}`, "utf8"))).duration).toBeGreaterThan(0);
+  expect(parseScenario(parse(readFileSync(`examples/scenarios/${file}`, "utf8"))).duration).toBeGreaterThan(
+    0,
+  );
 });
 
 describe("a bad scenario is refused with the place and the cause", () => {

@@ -5,22 +5,34 @@ const adaptive = (channels: object[], rest = {}) => ({ strategy: "adaptive", cha
 const three = [{ id: "a" }, { id: "b" }, { id: "c" }];
 
 test("with no data, the table's weights stand", async () => {
-  const { router } = await routerWith(adaptive([{ id: "a", weight: 3 }, { id: "b", weight: 1 }]));
+  const { router } = await routerWith(
+    adaptive([
+      { id: "a", weight: 3 },
+      { id: "b", weight: 1 },
+    ]),
+  );
   expect(shares(router)).toEqual({ a: 0.75, b: 0.25 });
 });
 
-test.each(["1/min", "10/s", "500/s"])("finds the best channel, and leaves it while it sags, at %s", async (rate) => {
-  const seconds = 12_000 / { "1/min": 1 / 60, "10/s": 10, "500/s": 500 }[rate]!;
-  const sag = { at: `${seconds / 3}s`, for: `${seconds / 3}s`, success: "60%" };
-  const { lost, payments } = await run({
-    table: { channels: three },
-    duration: `${seconds}s`,
-    traffic: { rate },
-    channels: { a: { success: "80%" }, b: { success: "96%", latency: "50ms", changes: sag }, c: { success: "88%" } },
-  });
-  // Equal weights lose about 9%.
-  expect(lost / payments).toBeLessThan(0.02);
-});
+test.each(["1/min", "10/s", "500/s"])(
+  "finds the best channel, and leaves it while it sags, at %s",
+  async (rate) => {
+    const seconds = 12_000 / { "1/min": 1 / 60, "10/s": 10, "500/s": 500 }[rate]!;
+    const sag = { at: `${seconds / 3}s`, for: `${seconds / 3}s`, success: "60%" };
+    const { lost, payments } = await run({
+      table: { channels: three },
+      duration: `${seconds}s`,
+      traffic: { rate },
+      channels: {
+        a: { success: "80%" },
+        b: { success: "96%", latency: "50ms", changes: sag },
+        c: { success: "88%" },
+      },
+    });
+    // Equal weights lose about 9%.
+    expect(lost / payments).toBeLessThan(0.02);
+  },
+);
 
 test("finds a poor channel that has turned good", async () => {
   const { series } = await run({
@@ -42,13 +54,21 @@ test("leaves a channel that hangs before any timeout is reported", async () => {
 
 test("keeps a channel on which many payments are always left unreported", async () => {
   const pool = await routerWith(adaptive(three.slice(0, 2)));
-  const { a } = await pay(pool, 5_000, (channel, luck) => (luck > 0.7 ? undefined : channel === "a" || luck < 0.5 ? "success" : "declined"));
+  const { a } = await pay(pool, 5_000, (channel, luck) =>
+    luck > 0.7 ? undefined : channel === "a" || luck < 0.5 ? "success" : "declined",
+  );
   expect(a).toBeGreaterThan(4_500);
 });
 
 test("the margin decides between a cheaper channel and a surer one", async () => {
-  const channels = [{ id: "cheap", fee: "0.5%" }, { id: "sure", fee: "2.5%" }];
-  for (const [margin, best] of [["100%", "sure"], ["5%", "cheap"]]) {
+  const channels = [
+    { id: "cheap", fee: "0.5%" },
+    { id: "sure", fee: "2.5%" },
+  ];
+  for (const [margin, best] of [
+    ["100%", "sure"],
+    ["5%", "cheap"],
+  ]) {
     const pool = await routerWith(adaptive(channels, { margin }));
     await teach(pool, { cheap: 0.88, sure: 0.97 });
     expect(shares(pool.router)[best!]).toBeGreaterThan(0.9);
@@ -56,7 +76,12 @@ test("the margin decides between a cheaper channel and a surer one", async () =>
 });
 
 test("a fixed fee is weighed by the amount, even where it eats the whole of it", async () => {
-  const pool = await routerWith(adaptive([{ id: "fixed", fee: "1% + 0.50 USD" }, { id: "plain", fee: "6%" }]));
+  const pool = await routerWith(
+    adaptive([
+      { id: "fixed", fee: "1% + 0.50 USD" },
+      { id: "plain", fee: "6%" },
+    ]),
+  );
   await teach(pool, { fixed: 0.95, plain: 0.95 }, 2_000);
   expect(shares(pool.router, { amount: 100_000, currency: "USD" }).fixed).toBeGreaterThan(0.9);
   expect(shares(pool.router, { amount: 200, currency: "USD" }).plain).toBeGreaterThan(0.9);
@@ -102,7 +127,9 @@ test("what the best channel may not take goes to the next best, and weight 0 get
 });
 
 test("chooses within a rule's tier", async () => {
-  const pool = await routerWith(adaptive(three, { rules: [{ when: { method: "card" }, use: [{ a: 1, c: 1 }, { b: 1 }] }] }));
+  const pool = await routerWith(
+    adaptive(three, { rules: [{ when: { method: "card" }, use: [{ a: 1, c: 1 }, { b: 1 }] }] }),
+  );
   await teach(pool, { a: 0.6, b: 0.99, c: 0.85 });
   expect(shares(pool.router, { method: "card" }).c).toBeGreaterThan(0.95);
 });

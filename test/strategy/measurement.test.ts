@@ -80,8 +80,16 @@ test("what was learned of a segment survives a restart", async () => {
   const table = { strategy: "adaptive", channels };
   const first = await routerWith(table, options);
   for (let round = 0; round < 8; round++) {
-    for (const [method, best] of [["card", "a"], ["wallet", "b"]]) {
-      await pay(first, 100 + round, (channel, luck) => (luck < (channel === best ? 0.95 : 0.5) ? "success" : "declined"), { method });
+    for (const [method, best] of [
+      ["card", "a"],
+      ["wallet", "b"],
+    ]) {
+      await pay(
+        first,
+        100 + round,
+        (channel, luck) => (luck < (channel === best ? 0.95 : 0.5) ? "success" : "declined"),
+        { method },
+      );
     }
   }
   await first.router.close();
@@ -95,7 +103,10 @@ test("answers that reach a router whose clock is a minute ahead do not look like
   const clock = manualClock(START);
   const table = { strategy: "adaptive", channels };
   const routing = await routerWith(table, { store, clock });
-  const reporting = await routerWith(table, { store, clock: { after: clock.after, now: () => clock.now() + 60_000 } });
+  const reporting = await routerWith(table, {
+    store,
+    clock: { after: clock.after, now: () => clock.now() + 60_000 },
+  });
   let toB = 0;
   for (let number = 0; number < 3_000; number++) {
     const { channel, paymentId } = await routing.router.route({ id: `p${number}` });
@@ -123,7 +134,10 @@ test("on Redis, measurements are shared, and are put back when it loses them", a
   const server = await startRedis();
   onTestFinished(() => server.stop());
   const open = async () => {
-    const router = await createRouter({ table: { strategy: "adaptive", channels }, store: redisStore(server.url) });
+    const router = await createRouter({
+      table: { strategy: "adaptive", channels },
+      store: redisStore(server.url),
+    });
     onTestFinished(() => router.close());
     return router;
   };

@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
 import { pay, routerWith, shares, teach } from "./support.js";
 
-const table = { strategy: "quality", channels: [{ id: "a", weight: 3 }, { id: "b", weight: 1 }] };
+const table = {
+  strategy: "quality",
+  channels: [
+    { id: "a", weight: 3 },
+    { id: "b", weight: 1 },
+  ],
+};
 
 test("with no data, the table's weights stand", async () => {
   const { router } = await routerWith(table);

@@ -18,7 +18,11 @@ async function month(from: number, rate: string) {
     traffic: { rate: "20/h", segments: [{ method: "card", weight: 4 }, { method: "wallet" }] },
     channels: { main: { success: "100%" }, partner: { success: "100%" } },
   });
-  return { volume: (shares[1]! * volume.CNY!) / 100, rebate: rebates.CNY! / 100, peak: Math.max(...(series.shares[1] as number[])) };
+  return {
+    volume: (shares[1]! * volume.CNY!) / 100,
+    rebate: rebates.CNY! / 100,
+    peak: Math.max(...(series.shares[1] as number[])),
+  };
 }
 
 test("adaptive paces to a tier that is worth the detour, and stops there", async () => {
@@ -37,10 +41,24 @@ test.each([
 
 /** Three days of April in which the first channel is paid 100 CNY an hour, and refuses as much again. */
 async function threeDays(strategy: string, from: string) {
-  const channels = [{ id: "a", fee: "1%", rebates: [{ from: "1000 CNY", rate: "0%" }, { from, rate: "0.5%" }] }, { id: "b", fee: "1%" }];
+  const channels = [
+    {
+      id: "a",
+      fee: "1%",
+      rebates: [
+        { from: "1000 CNY", rate: "0%" },
+        { from, rate: "0.5%" },
+      ],
+    },
+    { id: "b", fee: "1%" },
+  ];
   const { router, clock } = await routerWith({ strategy, timezone: "UTC", channels });
   for (let hour = 0; hour < 72; hour++) {
-    for (const [channel, outcome] of [["a", "success"], ["a", "payer_error"], ["b", "success"]] as const) {
+    for (const [channel, outcome] of [
+      ["a", "success"],
+      ["a", "payer_error"],
+      ["b", "success"],
+    ] as const) {
       const id = `${hour} ${channel} ${outcome}`;
       await router.route({ id, amount: 10_000, currency: "CNY", channels: [channel] });
       await router.report({ paymentId: id, channel, outcome });
@@ -50,13 +68,23 @@ async function threeDays(strategy: string, from: string) {
   return router;
 }
 
-test.each(["weighted", "quality", "adaptive"])("under %s, status gives the month so far, its forecast and the next tier", async (strategy) => {
-  const [a, b] = (await threeDays(strategy, "60000 CNY")).status().channels;
-  expect(a!.rebate).toMatchObject({ currency: "CNY", volume: 720_000, rate: 0, next: { from: 6_000_000, rate: 0.005, reachable: true } });
-  expect(a!.rebate!.forecast / 7_200_000).toBeCloseTo(1, 1);
-  expect(b!.rebate).toBeUndefined();
-  expect((await threeDays(strategy, "200000 CNY")).status().channels[0]!.rebate!.next!.reachable).toBe(false);
-});
+test.each(["weighted", "quality", "adaptive"])(
+  "under %s, status gives the month so far, its forecast and the next tier",
+  async (strategy) => {
+    const [a, b] = (await threeDays(strategy, "60000 CNY")).status().channels;
+    expect(a!.rebate).toMatchObject({
+      currency: "CNY",
+      volume: 720_000,
+      rate: 0,
+      next: { from: 6_000_000, rate: 0.005, reachable: true },
+    });
+    expect(a!.rebate!.forecast / 7_200_000).toBeCloseTo(1, 1);
+    expect(b!.rebate).toBeUndefined();
+    expect((await threeDays(strategy, "200000 CNY")).status().channels[0]!.rebate!.next!.reachable).toBe(
+      false,
+    );
+  },
+);
 
 test("quality takes a reachable rebate off the fee", async () => {
   expect(shares(await threeDays("quality", "60000 CNY")).a).toBeCloseTo(2 / 3, 2);

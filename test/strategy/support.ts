@@ -19,7 +19,10 @@ export async function routerWith(table: RouterOptions["table"], options: RouterO
 
 /** Each channel's chance, by id, for a payment like this or for a bare draw. */
 export function shares(router: Router, payment?: PaymentTraits) {
-  return Object.fromEntries(router.explain(payment).channels.map(({ id, share }) => [id, share])) as Record<string, number>;
+  return Object.fromEntries(router.explain(payment).channels.map(({ id, share }) => [id, share])) as Record<
+    string,
+    number
+  >;
 }
 
 /** Tells a router of outcomes at exactly these success rates, evenly spread, ten rounds a second. */
