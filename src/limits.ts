@@ -15,7 +15,7 @@ export const limits = {
   yamlAliases: 50_000,
   tableWorkbookBytes: 50 * 2 ** 20,
   logFileBytes: 256 * 2 ** 20,
-  logRows: 2_000_000,
+  logRows: 2 ** 20,
   logWorkbookBytes: 500 * 2 ** 20,
   workbookParts: 10_000,
   sheetColumns: 1_000,

@@ -21,8 +21,11 @@ export function explain(plan: Plan, payment: PaymentTraits | undefined): Explana
   }
   for (const entry of rulebook.entries) {
     if (placed.has(entry.index)) continue;
+    const { id, name, state } = about(plan, entry);
     channels.push({
-      ...about(plan, entry),
+      id,
+      name,
+      state,
       eligible: false,
       reason: contest.whyOut(entry),
       steps: [],
@@ -58,8 +61,12 @@ function explainGroup(
       ...(factors[place] ?? []),
     ];
     if (contest.tier && plan.ramp[index]! < 1) steps.push({ name: "recovery", value: plan.ramp[index]! });
+    // Named one by one: on Node 20 a spread here costs more than all the rest, and `replay` explains every payment.
+    const { id, name, state } = about(plan, rulebook.entries[index]!);
     const row: ChannelExplanation = {
-      ...about(plan, rulebook.entries[index]!),
+      id,
+      name,
+      state,
       eligible: true,
       reason: lastResortReason(plan, contest, index),
       tier: contest.tier && rule !== undefined ? tiers.indexOf(contest.tier) + 1 : undefined,

@@ -1,3 +1,4 @@
+import { signalOf } from "../health/health.js";
 import { createRouter } from "../index.js";
 import type { Router } from "../router/types.js";
 import type { Table } from "../table/types.js";
@@ -37,6 +38,9 @@ export async function runStrategy(
   });
   const feedback = new Feedback();
   const estimate = new DoublyRobust(costs);
+  // Fixed weights heed nothing but faults.
+  const learns =
+    table.strategy !== "weighted" || payments.some(({ outcome }) => signalOf(outcome) === "fault");
 
   for (const [index, payment] of payments.entries()) {
     if (index % PAYMENTS_PER_PROGRESS === 0) onProgress(index / payments.length);
@@ -45,7 +49,7 @@ export async function runStrategy(
     const traits = traitsOf(payment, onlyLoggedChannels ? stratum.channels : undefined);
     const chances = router.explain(traits).channels.filter(({ share }) => share > 0);
     estimate.add(payment, stratum, chances);
-    if (chances.length === 0) continue;
+    if (!learns || chances.length === 0) continue;
 
     // A sticky key makes the draw repeatable.
     traits.stickyKey = String(index);

@@ -3,7 +3,8 @@ import { fileError, readBytes } from "../../files/file.js";
 import type { Row } from "../../files/rows.js";
 import { readSheet } from "../../files/sheet.js";
 import { limits } from "../../limits.js";
-import type { Attempt } from "../log.js";
+import { quote } from "../../table/wording.js";
+import { type Attempt, successesOf } from "../log.js";
 import { type Columns, findColumns, headerHint, isHeader, type NamedColumns } from "./columns.js";
 import { type RowOptions, RowReader } from "./rows.js";
 
@@ -59,6 +60,8 @@ export async function readLog(file: string, options: LogOptions = {}): Promise<L
       problems.toSorted((a, b) => a.row! - b.row!),
     );
   if (attempts.length === 0) throw fileError(file, "has no attempts below its header");
+  if (options.success && successesOf(attempts) === 0)
+    throw fileError(file, `has no outcome that --success names: ${options.success.map(quote).join(", ")}`);
   return { attempts: inOrderOfTime(blamed(attempts)), columns };
 }
 

@@ -6,6 +6,7 @@ import { type Cell, emptyCell, type Row } from "../../files/rows.js";
 import { limits } from "../../limits.js";
 import type { Outcome } from "../../payment/types.js";
 import { plainText } from "../../table/decimal.js";
+import { readId } from "../../table/schema/values.js";
 import type { Table } from "../../table/types.js";
 import { refuse } from "../../table/wording.js";
 import type { Attempt, Segment } from "../log.js";
@@ -119,8 +120,9 @@ export class RowReader {
   #readChannel(text: string): string {
     const known = this.#channelIds.get(text) ?? this.#channelIds.get(folded(text));
     if (known !== undefined) return known;
-    this.#channelIds.set(folded(text), plainText(text));
-    return plainText(text);
+    const id = readId(plainText(text));
+    this.#channelIds.set(folded(text), id);
+    return id;
   }
 
   #segmentOf(cells: Cell[]): Segment {

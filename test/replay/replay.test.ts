@@ -1,0 +1,96 @@
+import { expect, test } from "vitest";
+import { replay } from "../../src/replay/replay.js";
+import { commandIn, root } from "../support/command.js";
+import { channels, syntheticLog } from "./synthetic.js";
+
+const steady = { rates: () => [0.6, 0.7, 0.9], routing: () => [0.5, 0.3, 0.2] };
+const tableOf = (...list) => ({ channels: list });
+const fixed = async (attempts, table?) => {
+  const result = await replay(attempts, { table, strategies: ["weighted"] });
+  return { ...result, ...result.strategies[0] };
+};
+const shareOf = ({ shares }, channel) => shares.find(({ id }) => id === channel)?.share ?? 0;
+
+test("a learner gains on a log with a better channel, the same for the same seed", async () => {
+  const { attempts } = syntheticLog(steady, 3000, 1);
+  const result = await replay(attempts);
+  const [weighted, quality, adaptive] = result.strategies;
+  expect(Math.abs(weighted.gain.estimate)).toBeLessThan(0.005);
+  expect(quality.gain.low).toBeGreaterThan(0);
+  expect(adaptive.gain.low).toBeGreaterThan(0.1);
+  expect(await replay(attempts)).toEqual(result);
+});
+
+test("with no table, a payment goes only where the log sent its like", async () => {
+  const routing = ({ method }) => (method === "card" ? [0.5, 0.5, 0] : [0, 0, 1]);
+  const { attempts } = syntheticLog({ ...steady, routing }, 2000, 1);
+  const { strategies, warnings } = await replay(attempts, { strategies: ["adaptive"] });
+  expect(shareOf(strategies[0], "c")).toBeCloseTo(0.5, 1);
+  expect(warnings).toEqual([]);
+});
+
+test("a channel that the log never tried widens the interval, with a warning", async () => {
+  const { attempts } = syntheticLog(steady, 2000, 1);
+  const { successRate, warnings } = await fixed(attempts, tableOf({ id: "a" }, { id: "new" }));
+  expect(successRate.low).toBeLessThan(0.3);
+  expect(successRate.high).toBeGreaterThan(0.8);
+  expect(warnings).toEqual([
+    expect.stringMatching(/lacks "b", "c"/),
+    expect.stringMatching(/50.0% .* never tried/),
+  ]);
+});
+
+test("thin overlap is warned of, by channel", async () => {
+  const { attempts } = syntheticLog({ ...steady, routing: () => [0.6, 0.38, 0.02] }, 2000, 1);
+  const { warnings } = await fixed(
+    attempts,
+    tableOf(...channels.map((id) => ({ id, weight: id === "c" ? 9 : 1 }))),
+  );
+  expect(warnings).toEqual([expect.stringMatching(/thin overlap.*"c" 81.8%/)]);
+});
+
+test("payments that the table refuses count as lost, and fees are of the successful volume", async () => {
+  const { attempts } = syntheticLog(steady, 2000, 1);
+  const result = await fixed(attempts, tableOf({ id: "a", fee: "2%", accepts: { method: ["card"] } }));
+  expect(result.successRate.estimate).toBeCloseTo(0.3, 1);
+  expect(result.feeRate).toBeCloseTo(0.02, 10);
+  expect(result.warnings).toContainEqual(expect.stringMatching(/no channel of the table takes/));
+});
+
+test("fixed weights eject a channel through its outage, and bring it back", async () => {
+  const rates = ({ when }) => [when > 0.3 && when < 0.6 ? 0 : 1, 0.9, 0.9];
+  const { attempts } = syntheticLog({ ...steady, rates }, 3000, 1);
+  for (const attempt of attempts)
+    if (attempt.channel === "a" && attempt.outcome !== "success") attempt.outcome = "failed";
+  expect(shareOf(await fixed(attempts), "a")).toBeCloseTo(0.35, 1);
+});
+
+test("a pending row takes the outcome of its later row", async () => {
+  const row = { channel: "a", segment: {}, paymentId: "x" };
+  const result = await fixed([
+    { ...row, time: 0, outcome: "pending" },
+    { ...row, time: 9, outcome: "success" },
+  ]);
+  expect(result).toMatchObject({ attempts: 2, payments: 1, logged: { successRate: 1 } });
+});
+
+test("a table that shares no channel with the log is refused", async () => {
+  await expect(fixed(syntheticLog(steady, 10, 1).attempts, tableOf({ id: "z" }))).rejects.toThrow(
+    /no channel of the log/,
+  );
+});
+
+test("the command replays the example log", { timeout: 60_000 }, async () => {
+  const { paydraw, json } = commandIn(root);
+  const args = ["replay", "examples/attempts.csv", "--table", "examples/channels.yaml"];
+  const [text, result] = await Promise.all([paydraw(...args), json(...args, "--strategy", "adaptive")]);
+  expect(text.stdout).toMatch(
+    /^1,320 attempts at 1,200 payments.*as logged +82\.92%.*adaptive .* to \+.*assumes/s,
+  );
+  expect(result).toMatchObject({
+    exit: 0,
+    columns: { payment: "order_id" },
+    strategies: [{ name: "adaptive" }],
+  });
+  expect(result.strategies[0].gain.estimate).toBeGreaterThan(0);
+});
