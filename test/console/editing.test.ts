@@ -6,7 +6,7 @@ const weights = ({ channels }) => channels.map(({ weight }) => weight);
 test("new weights are previewed, saved by keyboard under the operator's name, and followed by draws", async () => {
   const { page, dialog, button, row, table, drawn, admin } = await openConsole();
   await button("Preferences").click();
-  await page.getByLabel("Your name").fill("王芳");
+  await page.getByLabel("Your name").fill("夜班");
   await page.keyboard.press("Escape");
 
   await button("Edit weights").press("Enter");
@@ -23,7 +23,7 @@ test("new weights are previewed, saved by keyboard under the operator's name, an
   await dialog.waitFor({ state: "detached" });
   expect(await row("UnionPay")).toContain("50.0% target");
   expect(await drawn()).toEqual(["102", "103"]);
-  expect((await admin("GET /v1/history")).body.history[0].by).toContain("王芳");
+  expect((await admin("GET /v1/history")).body.history[0].by).toContain("夜班");
   expect(await page.locator(":focus").innerText()).toBe("Edit weights");
 });
 
@@ -54,9 +54,9 @@ test("when someone else saves first, neither their change nor what was typed is 
   const { page, dialog, button, table, admin } = await openConsole();
   await button("Edit weights").click();
   await page.getByLabel("Weight of Alipay").fill("10");
-  await admin("PATCH /v1/channels/102", { weight: 7 }, { "x-paydraw-user": "Lena" });
+  await admin("PATCH /v1/channels/102", { weight: 7 }, { "x-paydraw-user": "finance" });
   await shows(dialog, "Someone else saved first");
-  await shows(dialog, "Lena");
+  await shows(dialog, "finance");
   await shows(dialog, "WeChat Pay · Weight 3 → 7");
   expect(await page.locator(":focus").inputValue()).toBe("10");
   await button("Continue from the latest version").click();
