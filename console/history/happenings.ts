@@ -62,7 +62,7 @@ function ofEvent(event: FleetEvent, nameOf: NameOf): Story {
 function ofEdit({ action, changes, version, by }: HistoryEntry, nameOf: NameOf): Story {
   const story = {
     tone: "info",
-    detail: `${words.version(version)} · ${by}`,
+    detail: action === "seed" ? words.version(version) : `${words.version(version)} · ${by}`,
     link: pageLink("history"),
   } as const;
   const [change, another] = changes;

@@ -38,7 +38,7 @@ export function ExplanationRow({ channel }: { channel: ChannelExplanation }): VN
             ))}
             {steps.length > 1 && (
               <li class="product">
-                <b>{figure(weight)}</b>
+                <b>{figure(weight)}</b> {words.trial.weight}
               </li>
             )}
           </ol>

@@ -274,6 +274,7 @@ export const chinese: typeof english = {
     chance: "概率",
     why: "原因",
     base: "基础权重",
+    weight: "当前权重",
     out: "已排除",
     tier: (n) => `第 ${n} 梯队`,
   },

@@ -284,6 +284,7 @@ export const english = {
     chance: "Chance",
     why: "Why",
     base: "Base weight",
+    weight: "Weight now",
     out: "Left out",
     tier: (n: number) => `Tier ${n}`,
   },
