@@ -1,43 +1,30 @@
-/**
- * The folders of src/, lowest first. One may import from the rows above its own, and so never from itself by
- * way of another. Imports of types alone do not count.
- */
-const layers = [
-  ["table", "store", "draw", "testing"],
-  ["files", "payment", "fleet", "measurement", "classify"],
-  ["eligibility", "health", "strategy", "metrics"],
-  ["caps"],
-  ["choice"],
-  ["tracking"],
-  ["router"],
-  ["redis", "disk", "simulate"],
-  ["replay", "server"],
-  ["cli"],
+const callers = ["simulate", "replay", "server", "cli"];
+
+/** The folders of src/, as docs/architecture.md lists them. Each imports only types from those after it. */
+const folders = [
+  ...["testing", "table", "files", "payment", "classify", "draw", "metrics", "store", "eligibility", "fleet"],
+  ...["measurement", "strategy", "redis", "disk", "caps", "health", "choice", "tracking", "router"],
+  ...callers,
 ];
 
-const inSrc = (folders) => `^src/(${folders.join("|")})/`;
+const within = (names) => `^src/(${names.join("|")})/`;
+const rootEntry = "^src/index\\.ts$";
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 
 export default {
   forbidden: [
     rule("no-cycles", {}, { circular: true }),
-    ...layers.map((row, index) =>
-      rule(
-        "imports-go-down",
-        { path: inSrc(row) },
-        { path: inSrc(layers.slice(index).flat()), pathNot: "^src/$1/" },
+    ...folders
+      .slice(0, -1)
+      .map((folder, index) =>
+        rule("imports-go-one-way", { path: within([folder]) }, { path: within(folders.slice(index + 1)) }),
       ),
-    ),
-    rule("every-folder-has-a-layer", { path: "^src/[^/]+/", pathNot: inSrc(layers.flat()) }, {}),
+    rule("every-folder-is-listed", { path: "^src/[^/]+/", pathNot: within(folders) }, {}),
+    rule("only-callers-import-the-root", { path: "^src/", pathNot: within(callers) }, { path: rootEntry }),
     rule(
-      "only-callers-import-the-root",
-      { path: "^src/", pathNot: inSrc(layers.slice(-3).flat()) },
-      { path: "^src/index\\.ts$" },
-    ),
-    rule(
-      "root-loads-no-store-or-server",
-      { path: "^src/index\\.ts$" },
-      { path: inSrc(layers.slice(-3).flat()), reachable: true },
+      "root-loads-no-store-or-caller",
+      { path: rootEntry },
+      { path: within(["redis", "disk", ...callers]), reachable: true },
     ),
     rule(
       "src-stands-alone",
