@@ -17,6 +17,8 @@ export function isCount(slot: number): boolean {
 
 /** What each channel has used of a day and of a month: successes and reservations together. */
 export class Accounts {
+  /** Goes with every write that moves a counter. It only rises, so a store that shows less has lost writes. */
+  countWrite!: SeenAdd;
   readonly #counters: Counters;
   /** One day's counters, by channel, then currency, then slot. */
   readonly #cache = new Map<string, Map<string | undefined, SeenCounter[]>>();
@@ -33,6 +35,7 @@ export class Accounts {
       this.#day = day;
       this.#books = [dayName(day), monthName(day)];
       this.#cache.clear();
+      this.countWrite = { counter: this.#counters.get(this.#books[0], "writes"), amount: 1 };
     }
     return this.#books;
   }

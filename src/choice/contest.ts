@@ -74,13 +74,9 @@ export class Contest {
   gather(): Candidates {
     const { tiers } = this.lineup;
     const { fallback } = this.#plan.setup.rulebook;
-    const worst = this.#conditions.prefer ? Preference.lastResort : Preference.normal;
+    const worst = this.#conditions.prefer ? Preference.lastResort : Preference.lastInTier;
     candidates.count = 0;
-    for (
-      let level: number = Preference.lastInTier;
-      level <= Math.max(worst, Preference.lastInTier);
-      level++
-    ) {
+    for (let level: number = Preference.lastInTier; level <= worst; level++) {
       for (const tier of tiers) if (this.#enter(tier, Footing.sound, level)) return candidates;
       if (fallback && this.admits(fallback.index) && this.#preference(fallback.index) <= level)
         return this.#only(fallback);

@@ -8,8 +8,6 @@ const PROBE_SHARE = 0.02;
 
 /** Hands the bare draw's weights to a store that shows them to other programs. */
 export class Mirror {
-  /** Set once outcomes are observed here. Until then nobody would hear a probe's answer. */
-  isObserved = false;
   readonly #store: PoolStore;
   readonly #planner: Planner;
   readonly #basis: () => Documents;
@@ -39,7 +37,7 @@ export class Mirror {
     const { entries } = plan.setup.rulebook;
     const weights = new Map(Array.from(indexes, (index) => [entries[index]!.id, shares[index]!]));
     const contest = new Contest(plan, undefined);
-    for (const entry of this.isObserved ? plan.probes : []) {
+    for (const entry of plan.bareProbes) {
       if (!weights.has(entry.id) && contest.whyOut(entry) === undefined) weights.set(entry.id, PROBE_SHARE);
     }
     await this.#store.mirror(weights, this.#basis()).catch(ifUnavailable(undefined));

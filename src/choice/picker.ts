@@ -29,8 +29,7 @@ interface Needs {
 export class Picker {
   readonly selections: Selections;
   readonly timings = new Timings();
-  /** Set once outcomes are observed here. Until then a probe by `pick` would go unanswered. */
-  isObserved = false;
+
   readonly #planner: Planner;
   readonly #health: Health;
   readonly #random: Random;
@@ -111,12 +110,12 @@ export class Picker {
     this.#alias = alias;
     this.#indexes = indexes;
     this.#picks = this.selections.picks;
-    const isProbing = this.isObserved && plan.probes.length > 0;
+    const isProbing = plan.bareProbes.length > 0;
     this.#countdown = isProbing ? 0 : PICKS_PER_TIMING;
 
     const start = performance.now();
     const payment = input === undefined ? undefined : checkTraits(input);
-    const probe = isProbing ? this.#probes.find(plan, payment) : undefined;
+    const probe = isProbing ? this.#probes.find(plan, plan.bareProbes, payment) : undefined;
     // `pick` cannot wait for the fleet's answer, so routers that pick at the same instant may each probe.
     if (probe && this.#health.takeProbe(probe.id)) return this.#chose(probe.index);
     const index = payment === undefined ? this.#drawBare() : this.#drawFor(payment);

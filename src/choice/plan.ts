@@ -31,6 +31,8 @@ export class Plan {
   readonly ramp: Float64Array;
   /** Ejected channels that are due a probe. */
   readonly probes: Entry[] = [];
+  /** Those that `pick` and the Redis List may probe. Where outcomes come by `report`, nobody would hear theirs. */
+  readonly bareProbes: Entry[] = [];
   readonly #conditions: ({ state: ChannelState; reason: string } | undefined)[];
 
   constructor(setup: Setup, health: Health, isChecked: (entry: Entry) => boolean, now: number) {
@@ -50,9 +52,14 @@ export class Plan {
       if (seen?.standing.state === "ejected") {
         this.footing[entry.index] = Footing.ejected;
         const probeAt =
-          seen.standing.byCheck && isChecked(entry) ? Number.POSITIVE_INFINITY : health.probeAt(entry.id);
-        if (probeAt <= now) this.probes.push(entry);
-        else until = Math.min(until, probeAt);
+          seen.standing.cause === "check" && isChecked(entry)
+            ? Number.POSITIVE_INFINITY
+            : health.probeAt(entry.id);
+        if (probeAt > now) until = Math.min(until, probeAt);
+        else {
+          this.probes.push(entry);
+          if (seen.standing.cause !== "reports") this.bareProbes.push(entry);
+        }
         return { state: "ejected", reason: seen.standing.reason };
       }
       this.footing[entry.index] = Footing.sound;

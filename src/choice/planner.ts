@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { type Accounts, Slot } from "../caps/accounts.js";
 import { ChannelCaps } from "../caps/channel-caps.js";
 import { Alarm, type Clock } from "../clock.js";
@@ -110,7 +111,10 @@ export class Planner {
   }
 
   #compile({ head, table }: Edition): void {
-    this.#setup = this.#setupFor(table, head.version, this.#needs.secret ?? head.secret);
+    // Routers that start in an outage have no secret in common but their table.
+    const secret =
+      this.#needs.secret ?? (head.version === 0 ? hash("sha256", JSON.stringify(table)) : head.secret);
+    this.#setup = this.#setupFor(table, head.version, secret);
   }
 
   #setupFor(table: Table, version: number, secret: string): Setup {
@@ -135,6 +139,6 @@ export class Planner {
 
   #planFor(setup: Setup, now: number): Plan {
     const { health, checks } = this.#needs;
-    return new Plan(setup, health, ({ channel }) => checks.covers(channel), now);
+    return new Plan(setup, health, ({ id }) => checks.watches(id), now);
   }
 }

@@ -8,18 +8,18 @@ const PAYMENTS_PER_PROBE = 10;
 
 /** Finds the payments that are to try an ejected channel. */
 export class Probes {
-  #sinceLast = 0;
+  #sinceLast = PAYMENTS_PER_PROBE;
 
   /** The channel that this payment should probe, if the fleet lets it. Call for each payment while any is ejected. */
-  find(plan: Plan, payment: PaymentTraits | undefined): Entry | undefined {
+  find(plan: Plan, due: Entry[], payment: PaymentTraits | undefined): Entry | undefined {
     if (++this.#sinceLast < PAYMENTS_PER_PROBE) return undefined;
     // Only a payment that could have gone there anyway: rules, tiers and caps all still hold.
-    const found = plan.probes.find(({ index: probe }) => {
+    const found = due.find(({ index: probe }) => {
       const prefer = (index: number): number => (index === probe ? Preference.normal : Preference.lastInTier);
       const { count, indexes } = new Contest(plan, payment, { probe, prefer }).gather();
       return count === 1 && indexes[0] === probe;
     });
-    if (found) this.#sinceLast = 0;
+    if (found) this.#sinceLast = PAYMENTS_PER_PROBE;
     return found;
   }
 }

@@ -1,4 +1,4 @@
-import type { Add, Counter, PoolStore } from "../store/store.js";
+import type { Add, Counter, Documents, PoolStore } from "../store/store.js";
 
 /** A counter of the store, with its value as this router last saw it. */
 export interface SeenCounter extends Counter {
@@ -84,15 +84,31 @@ export class Counters {
       const restored = new Map<string, number>(text === undefined ? [] : JSON.parse(text).counters);
       const adds: Add[] = [];
       for (const counter of seen) {
-        const key = `${counter.book}/${counter.name}`;
+        const key = keyOf(counter);
         const amount = counter.value - (restored.get(key) ?? 0);
         if (amount <= 0) continue;
         adds.push({ counter, amount });
         restored.set(key, counter.value);
       }
       if (adds.length === 0) return;
-      const set = { [RESTORED]: JSON.stringify({ format: FORMAT, counters: [...restored] }) };
-      if (await store.change({ expect: { [RESTORED]: text }, set, adds })) return;
+      if (await store.change({ expect: { [RESTORED]: text }, set: restoredAs([...restored]), adds })) return;
     }
   }
+}
+
+/** For a store that lost only its latest writes: what it still has counts as put back already. */
+export function asRestored(books: string[], values: Map<string, number>[]): Documents {
+  return restoredAs(
+    books.flatMap((book, place) =>
+      [...values[place]!].map(([name, value]) => [keyOf({ book, name }), value]),
+    ),
+  );
+}
+
+function restoredAs(counters: (string | number)[][]): Documents {
+  return { [RESTORED]: JSON.stringify({ format: FORMAT, counters }) };
+}
+
+function keyOf({ book, name }: Counter): string {
+  return `${book}/${name}`;
 }

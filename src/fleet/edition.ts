@@ -33,12 +33,17 @@ export function editOf({ head }: Edition, table: Table, version: number, now: nu
 
 /** Whether the store has lost something that this router still holds. The order is total, so routers never take turns. */
 export function outranks(held: Head, stored: Head): boolean {
-  if (held.version === 0) return false;
   if (held.seed !== stored.seed) return stored.seed;
   // A second seed means that the store lost the first, which the fleet is running on.
-  if (held.seed) return held.at < stored.at;
-  // With another secret, the stored table was made in an emptied store, and so later.
-  return held.secret === stored.secret && held.at > stored.at;
+  return held.seed ? held.at < stored.at : held.at > stored.at;
+}
+
+/**
+ * The same, for an edition from a file, which this process has never seen in the store. Only an operator's
+ * table counts, and not against another operator's with a different secret, which is of another pool or age.
+ */
+export function fileOutranks(saved: Head, stored: Head): boolean {
+  return !saved.seed && (stored.seed || (saved.secret === stored.secret && outranks(saved, stored)));
 }
 
 export function checkHead(head: Head): Head {

@@ -4,7 +4,7 @@ import type { EditOptions, EditResult, HistoryEntry } from "../router/types.js";
 import type { PoolStore } from "../store/store.js";
 import { diffTables } from "../table/changes.js";
 import type { Table } from "../table/types.js";
-import { checkHead, type Edition, editOf, outranks } from "./edition.js";
+import { checkHead, type Edition, editOf, fileOutranks, outranks } from "./edition.js";
 import { type Deed, historyEntry } from "./history.js";
 
 export const HEAD = "head";
@@ -38,10 +38,10 @@ export class SharedTable {
   async refresh(): Promise<void> {
     for (;;) {
       const { headText, stored } = await SharedTable.read(this.#store);
-      if (stored && !outranks(this.held.head, stored.head)) return this.#adopt(stored, headText!);
+      if (stored && !this.#holdsBetterThan(stored)) return this.#adopt(stored, headText!);
 
       const { head, table } = this.held;
-      const isDraft = head.version === 0;
+      const isDraft = head.seed && this.headText === undefined;
       const version = Math.max(head.version, (stored?.head.version ?? 0) + 1);
       const edition = { head: { ...head, version, at: isDraft ? this.#clock.now() : head.at }, table };
       const changes = stored ? diffTables(stored.table, table) : [];
@@ -89,8 +89,12 @@ export class SharedTable {
       announce: true,
     });
     // A push may have brought a still later edition while this one was being written.
-    if (done && !outranks(this.held.head, edition.head)) this.#adopt(edition, headText);
+    if (done && !this.#holdsBetterThan(edition)) this.#adopt(edition, headText);
     return done !== undefined;
+  }
+
+  #holdsBetterThan({ head }: Edition): boolean {
+    return (this.headText === undefined ? fileOutranks : outranks)(this.held.head, head);
   }
 
   #adopt(edition: Edition, headText: string): void {

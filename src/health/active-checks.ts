@@ -31,7 +31,7 @@ interface Watch {
 
 /** Checks channels on a timer, about once a period for the whole fleet. */
 export class ActiveChecks {
-  readonly #option: RouterOptions["healthCheck"];
+  #option: RouterOptions["healthCheck"];
   readonly #health: Health;
   readonly #store: PoolStore;
   readonly #clock: Clock;
@@ -46,15 +46,14 @@ export class ActiveChecks {
     this.#clock = clock;
   }
 
-  /** Whether some router is expected to check this channel. */
-  covers(channel: Channel): boolean {
-    return typeof this.#option === "function" || channel.healthCheck !== undefined;
+  watches(channel: string): boolean {
+    return this.#watches.has(channel);
   }
 
   /** A table that is edited every few seconds must not keep putting the checks off. */
   follow(channels: Channel[]): void {
     const checked = channels.filter(
-      (channel) => this.#option !== false && this.covers(channel) && channel.status !== "disabled",
+      ({ healthCheck, status }) => (this.#option ?? healthCheck) && status !== "disabled",
     );
     const ids = new Set(checked.map(({ id }) => id));
     for (const [id, { alarm }] of this.#watches) {
@@ -74,6 +73,7 @@ export class ActiveChecks {
   }
 
   stop(): void {
+    this.#option = false;
     this.follow([]);
     for (const abort of this.#running) abort();
   }
@@ -105,7 +105,8 @@ export class ActiveChecks {
     if (!(await this.#store.change(change))) return;
     watch.lastSeen = turn.number;
     if (passed) await this.#health.checkPassed(id);
-    else if (turn.failures >= FAILURES_TO_EJECT) await this.#health.eject(id, "its health check fails", true);
+    else if (turn.failures >= FAILURES_TO_EJECT)
+      await this.#health.eject(id, "its health check fails", "check");
   }
 
   /** The deadline is in real time, since a manual clock stands still while it waits for a check. */

@@ -4,7 +4,7 @@ import type { Counters, SeenAdd, SeenCounter } from "../fleet/counters.js";
 import type { Outcome } from "../payment/types.js";
 import type { PoolStore } from "../store/store.js";
 import type { Board } from "./board.js";
-import { isDown, LONGEST_PROBE_MS, probeWaitMs, type Standing } from "./standing.js";
+import { type Cause, isDown, LONGEST_PROBE_MS, probeWaitMs, type Standing } from "./standing.js";
 
 export const HEALTH_BOOK = "health";
 
@@ -64,11 +64,11 @@ export class Health {
   }
 
   /** Acts on answers that the store has just counted, `newPasses` of them passes. Mostly there is nothing to wait for. */
-  judge(channel: string, newPasses: number): Promise<unknown> | undefined {
+  judge(channel: string, newPasses: number, cause: Cause): Promise<unknown> | undefined {
     const { run, faults, passes } = this.vitalsOf(channel);
     const usualFaults = Math.max(0, faults.value - run.value);
     if (run.value > 0 && isDown(run.value, usualFaults, passes.value)) {
-      return this.eject(channel, `${run.value} faults in a row`, false);
+      return this.eject(channel, `${run.value} faults in a row`, cause);
     }
     // One write in the fleet passes each round number, and its router does the forgetting.
     const rounds = (count: number): number => Math.max(1, Math.floor(count / PASSES_FORGOTTEN));
@@ -81,11 +81,11 @@ export class Health {
     return this.#store.change({ adds }).catch(ifUnavailable(undefined));
   }
 
-  eject(channel: string, reason: string, byCheck: boolean): Promise<boolean> {
+  eject(channel: string, reason: string, cause: Cause): Promise<boolean> {
     return this.#move(channel, (standing) =>
-      standing?.state === "ejected" && (standing.byCheck || !byCheck)
+      standing?.state === "ejected" && (standing.cause === "check" || cause !== "check")
         ? undefined
-        : { state: "ejected", at: this.#clock.now(), reason, probes: 0, byCheck },
+        : { state: "ejected", at: this.#clock.now(), reason, probes: 0, cause },
     );
   }
 
@@ -106,7 +106,7 @@ export class Health {
     const seen = this.board.seen.get(channel);
     if (seen?.standing.state !== "ejected") return;
     const unprobed = this.#clock.now() >= this.probeAt(channel) + LONGEST_PROBE_MS;
-    if (seen.standing.byCheck || unprobed) await this.restore(channel);
+    if (seen.standing.cause === "check" || unprobed) await this.restore(channel);
   }
 
   /**

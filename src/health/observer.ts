@@ -1,3 +1,4 @@
+import type { Clock } from "../clock.js";
 import { ifUnavailable } from "../errors.js";
 import type { Counters, SeenAdd } from "../fleet/counters.js";
 import type { PoolStore } from "../store/store.js";
@@ -15,11 +16,13 @@ interface Unsent {
 export class Observer {
   readonly #health: Health;
   readonly #store: PoolStore;
+  readonly #clock: Clock;
   readonly #counters: Counters;
   readonly #unsent = new Map<string, Unsent>();
   #sending: Promise<void> | undefined;
 
-  constructor(health: Health, store: PoolStore, counters: Counters) {
+  constructor(health: Health, store: PoolStore, counters: Counters, clock: Clock) {
+    this.#clock = clock;
     this.#health = health;
     this.#store = store;
     this.#counters = counters;
@@ -30,7 +33,12 @@ export class Observer {
     this.#unsent.set(channel, unsent);
     unsent[signal === "pass" ? "passes" : "faults"]++;
     unsent.run = signal === "pass" ? 0 : unsent.run + 1;
-    this.#sending ??= this.#sendAll();
+    if (this.#sending) return;
+    const sending = this.#sendAll();
+    this.#sending = sending;
+    // Only so that a manual clock's `advance` waits for it.
+    const cancel = this.#clock.after(0, () => sending);
+    void sending.finally(cancel);
   }
 
   async sent(): Promise<void> {
@@ -60,6 +68,6 @@ export class Observer {
     ];
     const before = await this.#store.change({ adds });
     this.#counters.written(adds, before!);
-    await health.judge(channel, passes);
+    await health.judge(channel, passes, "observations");
   }
 }

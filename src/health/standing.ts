@@ -2,14 +2,16 @@
 
 export type Standing = Ejected | Recovering;
 
+export type Cause = "reports" | "observations" | "check";
+
 export interface Ejected {
   state: "ejected";
   /** When this standing was written: the ejection, or the latest probe. */
   at: number;
   reason: string;
   probes: number;
-  /** Its active check fails, so there is no need to risk payments on probes. */
-  byCheck: boolean;
+  /** What showed it to be down, which is also what can show that it is back. */
+  cause: Cause;
 }
 
 export interface Recovering {

@@ -80,14 +80,21 @@ function arePlainAttributes(attributes: Record<string, unknown>): boolean {
 function isPlainReport(input: Report): boolean {
   if (!isPlainObject(input)) return false;
   for (const key in input) {
-    if (key !== "paymentId" && key !== "attempt" && key !== "outcome" && key !== "latencyMs") return false;
+    if (
+      key !== "paymentId" &&
+      key !== "attempt" &&
+      key !== "channel" &&
+      key !== "outcome" &&
+      key !== "latencyMs"
+    )
+      return false;
   }
-  const { paymentId, attempt, outcome, latencyMs } = input;
+  const { paymentId, attempt, channel, outcome, latencyMs } = input;
   return (
     isText(paymentId, limits.paymentIdLength) &&
     !LONE_SURROGATE.test(paymentId) &&
-    Number.isSafeInteger(attempt) &&
-    attempt! >= 1 &&
+    (attempt === undefined ? channel !== undefined : Number.isSafeInteger(attempt) && attempt >= 1) &&
+    (channel === undefined || isText(channel, limits.channelIdLength)) &&
     outcomes.includes(outcome) &&
     (latencyMs === undefined || (Number.isFinite(latencyMs) && latencyMs >= 0))
   );

@@ -1,5 +1,5 @@
 import { hasCode, PaydrawError } from "../errors.js";
-import { draftOf, type Edition, outranks } from "../fleet/edition.js";
+import { draftOf, type Edition, fileOutranks } from "../fleet/edition.js";
 import { SharedTable } from "../fleet/shared-table.js";
 import { SnapshotFile } from "../fleet/snapshot-file.js";
 import type { PoolStore } from "../store/store.js";
@@ -64,7 +64,7 @@ async function firstEdition(
   // A snapshot of a mere seed is only an older copy of `table`.
   const edited = saved?.head.seed ? undefined : saved;
   const edition =
-    stored && !(edited && outranks(edited.head, stored.head)) ? stored : (edited ?? draft ?? saved);
+    stored && !(saved && fileOutranks(saved.head, stored.head)) ? stored : (edited ?? draft ?? saved);
   if (edition) return { edition };
   throw new PaydrawError(
     "invalid_table",

@@ -58,31 +58,34 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
   }
 
   route(payment: Payment): Promise<Decision> {
-    return this.#closed ? refuseAsClosed() : this.#parts.routing.route(payment);
+    return this.#parts.routing.route(payment);
   }
 
   report(report: Report): Promise<Advice> {
-    return this.#closed ? refuseAsClosed() : this.#parts.reporting.report(report);
+    return this.#parts.reporting.report(report);
   }
 
-  execute<T>(
+  async execute<T>(
     payment: Payment,
     call: (decision: Decision) => CallResult<T> | Promise<CallResult<T>>,
   ): Promise<Execution<T>> {
-    return execute(this, this.#parts, payment, call);
+    const { underWay } = this.#parts;
+    underWay.enter();
+    try {
+      return await execute(this, this.#parts, payment, call);
+    } finally {
+      underWay.leave();
+    }
   }
 
   observe(observation: Observation): void {
-    const { planner, learning, clock, outcomes, observer, picker, mirror } = this.#parts;
+    const { planner, learning, clock, outcomes, observer } = this.#parts;
     const { channel: given, outcome, latencyMs, ...payment } = checkObservation(observation);
     const channel = String(given);
     if (!planner.setup.rulebook.byId.has(channel)) {
       throw new PaydrawError("unknown_channel", `The table has no channel ${JSON.stringify(channel)}.`);
     }
-    if (!picker.isObserved) {
-      picker.isObserved = mirror.isObserved = true;
-      planner.reweigh();
-    }
+
     outcomes.add(channel, outcome);
     learning.answered(
       { channel, payment, outcome, previous: undefined, latencyMs, startedAt: undefined },
@@ -170,8 +173,4 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
     await this.#parts.mirror.show();
     return result;
   }
-}
-
-function refuseAsClosed(): Promise<never> {
-  return Promise.reject(new PaydrawError("store_unavailable", "This router has been closed."));
 }

@@ -27,6 +27,7 @@ import { Ledger } from "../tracking/ledger.js";
 import { Reporting } from "../tracking/reporting.js";
 import { Routing } from "../tracking/routing.js";
 import { Sweeper } from "../tracking/sweeper.js";
+import { UnderWay } from "../tracking/under-way.js";
 import type { Settings } from "./options.js";
 import { Sync } from "./sync.js";
 
@@ -44,6 +45,7 @@ export class Parts {
   readonly accounts = new Accounts(this.counters);
   readonly backlog = new Backlog(this.accounts);
   readonly outcomes = new OutcomeCounts();
+  readonly underWay = new UnderWay();
   readonly link: Link;
   readonly table: SharedTable;
   readonly board: Board;
@@ -85,9 +87,9 @@ export class Parts {
     this.table = new SharedTable(start, store, clock, (edition) => this.#adopted(edition));
     this.board = new Board(store, clock, journal, () => this.planner.replan());
     this.health = new Health(this.board, store, clock, this.counters);
-    this.observer = new Observer(this.health, store, this.counters);
+    this.observer = new Observer(this.health, store, this.counters, clock);
     this.checks = new ActiveChecks(settings.healthCheck, this.health, store, clock);
-    this.learning = createLearning({ store, clock, weightsChanged: () => this.planner?.reweigh() });
+    this.learning = createLearning({ store, clock, weightsChanged: () => this.planner.reweigh() });
 
     this.planner = new Planner({ ...this, secret, changed: () => this.#reweighed() }, start);
     this.picker = new Picker({ ...this, random: systemRandom });
@@ -113,6 +115,7 @@ export class Parts {
   }
 
   async close(): Promise<void> {
+    await this.underWay.close();
     for (const part of [this.checks, this.sweeper, this.planner, this.mirror, this.picker.selections])
       part.stop();
     // One last try at the backlog, which would otherwise be lost with the process.
@@ -128,10 +131,10 @@ export class Parts {
 
   #adopted(edition: Edition): void {
     const { table: seed } = this.settings;
-    if (!this.link.hasJoined)
-      this.seedIgnored = seed !== undefined && diffTables(seed, edition.table).length > 0;
-    this.planner.adopt(edition);
+    if (seed && (this.seedIgnored || !this.link.hasJoined))
+      this.seedIgnored = diffTables(seed, edition.table).length > 0;
     this.checks.follow(edition.table.channels);
+    this.planner.adopt(edition);
     this.snapshot?.save(edition);
     this.journal.emit("change", { version: edition.head.version });
   }

@@ -1,20 +1,22 @@
-import { randomUUID } from "node:crypto";
 import type { Accounts } from "../caps/accounts.js";
 import type { Planner } from "../choice/planner.js";
+import type { Clock } from "../clock.js";
 import { hasCode } from "../errors.js";
-import type { Counters } from "../fleet/counters.js";
+import { asRestored, type Counters } from "../fleet/counters.js";
+import { isEarlier, newEpoch } from "../fleet/epoch.js";
 import type { Journal } from "../fleet/journal.js";
 import type { Link } from "../fleet/link.js";
 import { HEAD, type SharedTable } from "../fleet/shared-table.js";
 import { type Board, HEALTH } from "../health/board.js";
 import { HEALTH_BOOK } from "../health/health.js";
-import { EPOCH, type PoolStore } from "../store/store.js";
+import { EPOCH, type PoolStore, type Reading } from "../store/store.js";
 import type { Learning } from "../strategy/strategy.js";
 import type { Backlog } from "../tracking/backlog.js";
 import type { CatchUp } from "../tracking/catch-up.js";
 import type { Sweeper } from "../tracking/sweeper.js";
 
 interface Needs {
+  clock: Clock;
   store: PoolStore;
   link: Link;
   journal: Journal;
@@ -81,34 +83,55 @@ export class Sync {
   }
 
   async #step(): Promise<void> {
-    const { store, link, table, board, counters, accounts, planner, learning, sweeper, backlog, catchUp } =
-      this.#needs;
-    for (let staleOk = !link.degraded; !this.#isStopped; staleOk = false) {
-      const books = [...accounts.turnTo(planner.plan().day), HEALTH_BOOK];
-      counters.beginReading();
-      const reading = await store.read({ documents: [EPOCH, HEAD, HEALTH], books, staleOk });
-      const [epoch, head, health] = reading.documents;
-      if (epoch !== link.epoch) {
-        // A replica may only be behind, so the primary is asked before anything is put back.
-        if (!staleOk) await this.#join(epoch);
-        continue;
-      }
+    const { link, table, board, planner, learning, sweeper, backlog, catchUp } = this.#needs;
+    let reading = await this.#read(!link.degraded);
+    while (!reading && !this.#isStopped) reading = await this.#read(false);
+    if (!reading) return;
+
+    const [, head, health] = reading.documents;
+    if (head !== table.headText) await table.refresh();
+    if (health !== board.text) await board.refresh();
+    planner.recountAll();
+    if (reading.nextDueAt !== undefined) sweeper.expect(reading.nextDueAt);
+    link.answered();
+    // Not awaited: a long backlog must not hold up the polls that end the outage.
+    if (backlog.size > 0) catchUp.run().catch((error) => this.failed(error));
+    await learning.sync();
+  }
+
+  /** Takes in the counters. Undefined where the reading is of no use, and another is needed. */
+  async #read(staleOk: boolean): Promise<Reading | undefined> {
+    const { store, clock, link, counters, accounts, planner } = this.#needs;
+    const { day } = planner.plan();
+    const books = [...accounts.turnTo(day), HEALTH_BOOK];
+    const { name, value: writesSeen } = accounts.countWrite.counter;
+    counters.beginReading();
+    const reading = await store.read({ documents: [EPOCH, HEAD, HEALTH], books, staleOk });
+    if (planner.plan().day !== day) return undefined;
+
+    const [epoch] = reading.documents;
+    const hasGoneBack =
+      epoch === link.epoch
+        ? (reading.books[0]!.get(name) ?? 0) < writesSeen
+        : epoch !== undefined && isEarlier(epoch, link.epoch);
+    if (epoch === link.epoch && !hasGoneBack) {
       counters.read(books, reading.books);
-      if (head !== table.headText) await table.refresh();
-      if (health !== board.text) await board.refresh();
-      planner.recountAll();
-      if (reading.nextDueAt !== undefined) sweeper.expect(reading.nextDueAt);
-      link.answered();
-      // Not awaited: a long backlog must not hold up the polls that end the outage.
-      if (backlog.size > 0) catchUp.run().catch((error) => this.failed(error));
-      await learning.sync();
-      return;
+      return reading;
     }
+    // A replica may only be behind, so the primary is asked before anything is put back.
+    if (staleOk) return undefined;
+    if (!hasGoneBack) await this.#join(epoch);
+    else {
+      // After a failover, or a restart from an old dump. A new epoch makes every router put back what it saw.
+      const set = { [EPOCH]: newEpoch(clock.now(), link.epoch), ...asRestored(books, reading.books) };
+      await store.change({ expect: { [EPOCH]: epoch }, set });
+    }
+    return undefined;
   }
 
   /** The store's data is not what this router knew: it is new here, or has been lost. */
   async #join(found: string | undefined): Promise<void> {
-    const { store, link, journal, table, board, counters, learning } = this.#needs;
+    const { store, clock, link, journal, table, board, counters, learning } = this.#needs;
     const isReset = link.hasJoined;
     await table.refresh();
     await board.refresh();
@@ -117,12 +140,9 @@ export class Sync {
       await learning.restore();
     }
     // The epoch comes last, since it is what lets payments be written.
-    const epoch = found ?? randomUUID().slice(0, 8);
-    if (
-      found === undefined &&
-      !(await store.change({ expect: { [EPOCH]: undefined }, set: { [EPOCH]: epoch } }))
-    )
-      return;
+    const epoch = found ?? newEpoch(clock.now(), link.epoch);
+    const change = { expect: { [EPOCH]: undefined }, set: { [EPOCH]: epoch } };
+    if (found === undefined && !(await store.change(change))) return;
     link.epoch = epoch;
     if (!isReset) return;
     const event = { version: table.held.head.version };

@@ -12,8 +12,10 @@ export interface Waiting {
   unanswered?: string;
   /** Reports on a payment whose record this router does not have. */
   reports: Report[];
-  /** When the store was first found to have no record for those reports. */
+  /** When the store first could not place one of those reports. */
   orphanedAt?: number;
+  /** The store has the payment, but none of the attempts that those reports name. */
+  areStray?: boolean;
 }
 
 /** Decisions and reports made without the store. When it is full, calls are refused; nothing is dropped. */
@@ -28,6 +30,11 @@ export class Backlog {
 
   has(id: string): boolean {
     return this.size > 0 && this.waiting.has(id);
+  }
+
+  /** Whether what waits here could change where the payment may go. */
+  holdsUp(id: string): boolean {
+    return this.has(id) && !this.waiting.get(id)!.areStray;
   }
 
   attemptsOf(id: string): Attempts | undefined {
@@ -46,14 +53,17 @@ export class Backlog {
     const isSame = ({ attempt, channel, outcome }: Report): boolean =>
       attempt === report.attempt && channel === report.channel && outcome === report.outcome;
     if (known?.reports.some(isSame)) return;
-    if (known) this.#grow();
+    if (known) {
+      this.#grow();
+      known.areStray = false;
+    }
     (known ?? this.#admit(report.paymentId)).reports.push(report);
   }
 
-  /** The first report that waits for this payment has been dealt with. */
-  shiftReport(id: string): void {
+  dropReport(report: Report): void {
+    const id = report.paymentId;
     const { reports } = this.waiting.get(id)!;
-    reports.shift();
+    reports.splice(reports.indexOf(report), 1);
     this.size--;
     if (reports.length === 0) this.waiting.delete(id);
   }

@@ -1,7 +1,7 @@
 import type { Clock } from "../clock.js";
 import { PaydrawError } from "../errors.js";
 import type { Journal } from "../fleet/journal.js";
-import { type Attempts, isPaid, merge } from "../payment/life.js";
+import { type Attempts, isOpen, isPaid, merge } from "../payment/life.js";
 import type { Backlog, Waiting } from "./backlog.js";
 import type { CapAlerts } from "./cap-alerts.js";
 import { type Ledger, type Stored, storedOf, UNSTORED } from "./ledger.js";
@@ -60,7 +60,7 @@ export class CatchUp {
     const work = async (): Promise<void> => {
       for (const [id, waiting] of queue) {
         if (waiting.attempts) await this.#writeAttempts(id, waiting);
-        else await this.#writeReports(id, waiting, dropped);
+        else await this.#writeReports(waiting, dropped);
       }
     };
     const results = await Promise.allSettled(Array.from({ length: AT_A_TIME }, work));
@@ -68,7 +68,7 @@ export class CatchUp {
   }
 
   async #writeAttempts(id: string, waiting: Waiting): Promise<void> {
-    const { ledger, backlog, reporting, capAlerts } = this.#needs;
+    const { ledger, backlog, reporting, capAlerts, journal } = this.#needs;
     let stored = UNSTORED;
     let mayReserve = true;
     for (;;) {
@@ -89,24 +89,34 @@ export class CatchUp {
           await capAlerts.counted(attempt.channel);
         }
         await reporting.alertIfPaidTwice(id, after);
+        if (isDone && after.filter(isOpen).length > 1) {
+          journal.warn(
+            `Payment ${JSON.stringify(id)} went to two channels during an outage: query both, and void one.`,
+          );
+        }
         if (isDone) return;
       }
     }
   }
 
-  async #writeReports(id: string, waiting: Waiting, dropped: string[]): Promise<void> {
+  async #writeReports(waiting: Waiting, dropped: string[]): Promise<void> {
     const { clock, backlog, reporting } = this.#needs;
-    while (waiting.reports.length > 0) {
+    let strays = 0;
+    for (const report of [...waiting.reports]) {
       try {
-        await reporting.record(waiting.reports[0]!, true);
+        await reporting.record(report, true);
       } catch (error) {
         if (!(error instanceof PaydrawError) || error.code === "store_unavailable") throw error;
         waiting.orphanedAt ??= clock.now();
-        if (clock.now() - waiting.orphanedAt < ORPHAN_WAIT_MS) return;
+        if (clock.now() - waiting.orphanedAt < ORPHAN_WAIT_MS) {
+          if (error.code === "invalid_report") strays++;
+          continue;
+        }
         dropped.push(error.message);
       }
-      backlog.shiftReport(id);
+      backlog.dropReport(report);
     }
+    waiting.areStray = strays === waiting.reports.length;
   }
 }
 

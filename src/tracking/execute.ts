@@ -44,12 +44,18 @@ async function attempt<T>(
   call: Call<T>,
 ): Promise<Execution<T>> {
   if (decision.repeat) return { decision, outcome: "pending", action: "query" };
-  const { paymentId, attempt } = decision;
+  const { paymentId, attempt, channel } = decision;
   const start = clock.now();
   const answer = await answerOf(call, decision);
   const latencyMs = Math.max(0, clock.now() - start);
   try {
-    const { action } = await router.report({ paymentId, attempt, outcome: answer.outcome, latencyMs });
+    const { action } = await router.report({
+      paymentId,
+      attempt,
+      channel,
+      outcome: answer.outcome,
+      latencyMs,
+    });
     return { decision, ...answer, action };
   } catch (error) {
     const action = BLIND_ACTION[answer.outcome];

@@ -1,9 +1,10 @@
 import type { Accounts } from "../caps/accounts.js";
 import type { Planner } from "../choice/planner.js";
+import type { Clock } from "../clock.js";
 import { PaydrawError } from "../errors.js";
 import type { Counters, SeenAdd } from "../fleet/counters.js";
 import type { Link } from "../fleet/link.js";
-import { type Attempt, type Attempts, isOpen } from "../payment/life.js";
+import { type Attempt, type Attempts, isOpen, isPaid } from "../payment/life.js";
 import { decodeRecord, encodeRecord } from "../payment/record.js";
 import type { PaymentWriteResult, PoolStore } from "../store/store.js";
 
@@ -24,6 +25,7 @@ export const UNSTORED: Stored = { text: undefined, attempts: [] };
 export type Saved = Exclude<PaymentWriteResult, { kind: "reset" }>;
 
 interface Needs {
+  clock: Clock;
   store: PoolStore;
   link: Link;
   planner: Planner;
@@ -54,8 +56,9 @@ export class Ledger {
   async save(id: string, stored: Stored, attempts: Attempts, alsoAdd?: readonly SeenAdd[]): Promise<Saved> {
     const { store, link, accounts, counters, retention } = this.#needs;
     const own = accounts.adds(stored.attempts, attempts, this.#limitOf);
+    if (own.length > 0) own.push(accounts.countWrite);
     const adds = alsoAdd === undefined ? own : own.length === 0 ? alsoAdd : own.concat(alsoAdd);
-    const dueAt = dueAtOf(attempts, retention.openMs);
+    const dueAt = this.#dueAt(attempts);
     const value = attempts.length === 0 ? undefined : encodeRecord(attempts);
     let result: PaymentWriteResult;
     try {
@@ -93,22 +96,25 @@ export class Ledger {
     return this.save(id, { text, attempts: attempts.filter(isOpen) }, []);
   }
 
+  /** When a reservation lapses, or else when an open record has been kept long enough. */
+  #dueAt(attempts: Attempts): number | undefined {
+    const { clock, retention } = this.#needs;
+    let lapsesAt = Number.POSITIVE_INFINITY;
+    let keptUntil: number | undefined;
+    for (const attempt of attempts) {
+      if (!isOpen(attempt)) continue;
+      keptUntil = attempt.at + retention.openMs;
+      if (attempt.held !== 0) lapsesAt = Math.min(lapsesAt, attempt.heldUntil);
+    }
+    if (keptUntil === undefined) return undefined;
+    if (attempts.some(isPaid)) keptUntil = Math.max(keptUntil, clock.now() + retention.settledMs);
+    return Math.ceil(Math.min(lapsesAt, keptUntil));
+  }
+
   readonly #limitOf = ({ channel, terms }: Attempt, slot: number): number | undefined =>
     this.#needs.planner.capsOf(channel)?.limitOf(slot, terms.currency);
 }
 
 export function storedOf(text: string | undefined): Stored {
   return text === undefined ? UNSTORED : { text, attempts: decodeRecord(text) };
-}
-
-/** When a reservation lapses, or else when the open record has been kept long enough. */
-function dueAtOf(attempts: Attempts, openMs: number): number | undefined {
-  let lapsesAt = Number.POSITIVE_INFINITY;
-  let openedAt: number | undefined;
-  for (const attempt of attempts) {
-    if (!isOpen(attempt)) continue;
-    openedAt = attempt.at;
-    if (attempt.held !== 0) lapsesAt = Math.min(lapsesAt, attempt.heldUntil);
-  }
-  return openedAt === undefined ? undefined : Math.ceil(Math.min(lapsesAt, openedAt + openMs));
 }

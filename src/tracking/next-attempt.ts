@@ -28,6 +28,8 @@ export interface Proposal {
 }
 
 const ASK_STORE: Conditions = { askStore: true };
+/** Each refusal is a round trip. */
+const MOST_REFUSALS = 8;
 
 /** Hands the open attempt out again, or opens a new one. Throws where it can do neither. */
 export function propose(payment: Payment, known: Case, now: number): Proposal {
@@ -67,7 +69,11 @@ function anyChannel(payment: Payment, known: Case): Entry {
   // The table may have changed while the probe was being claimed.
   if (probe && contest.whyOut(probe) === undefined) return probe;
 
-  const candidates = contest.weigh();
+  let candidates = contest.weigh();
+  // Before giving up, doubt what was last seen of the other caps too.
+  if (candidates.count === 0 && known.refused && known.refused.size < MOST_REFUSALS) {
+    candidates = new Contest(known.plan, payment, { ...conditionsOf(known), askStore: true }).weigh();
+  }
   if (candidates.count === 0) throw nothingLeft(payment, known);
   const key = payment.stickyKey ?? payment.id;
   const place = candidates.count === 1 ? 0 : winner(seedOf(secret, key), rulebook.seeds, candidates);

@@ -13,6 +13,7 @@ import type { Backlog } from "./backlog.js";
 import type { CapAlerts } from "./cap-alerts.js";
 import { type Ledger, storedOf, UNSTORED } from "./ledger.js";
 import { canRetry } from "./next-attempt.js";
+import type { UnderWay } from "./under-way.js";
 
 /** For a payment whose record is out of reach. Another router may have handed the attempt out too. */
 export const BLIND_ACTION: Record<Outcome, Action> = {
@@ -25,6 +26,9 @@ export const BLIND_ACTION: Record<Outcome, Action> = {
   voided: "retry",
 };
 
+/** An attempt this old, if it has been answered before, tells nothing of its channel's health now. */
+const STALE_AFTER_MS = 60_000;
+
 interface Needs {
   clock: Clock;
   link: Link;
@@ -36,6 +40,7 @@ interface Needs {
   learning: Learning;
   journal: Journal;
   maxChannels: number;
+  underWay: UnderWay;
   outcomes: OutcomeCounts;
 }
 
@@ -48,22 +53,19 @@ export class Reporting {
   }
 
   async report(input: Report): Promise<Advice> {
-    const { link, backlog } = this.#needs;
+    const { link, backlog, underWay } = this.#needs;
     const report = checkReport(input);
-    const own = backlog.attemptsOf(report.paymentId);
-    if (own) return this.#reportOffline(report, own);
-    if (link.state !== "down") {
-      try {
-        return { action: this.#advise(await this.record(report, false), false), degraded: false };
-      } catch (error) {
-        const mayYetCome = link.degraded && hasCode(error, "unknown_payment");
-        if (!mayYetCome && !hasCode(error, "store_unavailable")) throw error;
-      }
+    underWay.admit("finishing");
+    underWay.enter();
+    try {
+      if (link.state === "down" || backlog.attemptsOf(report.paymentId)) return this.#reportOffline(report);
+      const attempts = await this.record(report, false).catch(this.#ifOutOfReach);
+      return attempts
+        ? { action: this.#advise(attempts, false), degraded: false }
+        : this.#reportOffline(report);
+    } finally {
+      underWay.leave();
     }
-    const routedMeanwhile = backlog.attemptsOf(report.paymentId);
-    if (routedMeanwhile) return this.#reportOffline(report, routedMeanwhile);
-    backlog.keepReport(report);
-    return { action: BLIND_ACTION[report.outcome], degraded: true };
   }
 
   /** `isLate`: the caller was answered long ago, and told to query, so `failed` frees nothing. */
@@ -83,7 +85,7 @@ export class Reporting {
         const attempt = before[index]!;
         const { channel } = attempt;
         const isNews = after[index]!.outcome !== attempt.outcome;
-        const signal = isNews ? signalIn(before, index, outcome) : undefined;
+        const signal = isNews ? signalIn(before, index, outcome, this.#needs.clock) : undefined;
         const counts = signal !== undefined && health.isCurrent(channel, attempt.at);
         const saved = await ledger.save(
           id,
@@ -96,7 +98,7 @@ export class Reporting {
           continue;
         }
         if (isNews) this.#learn(report, before, index);
-        const judged = counts ? health.judge(channel, signal === "pass" ? 1 : 0) : undefined;
+        const judged = counts ? health.judge(channel, signal === "pass" ? 1 : 0, "reports") : undefined;
         if (judged) await judged;
         if (signal === "pass" && attempt.probe) await health.restore(channel);
         if (planner.capsOf(channel)) {
@@ -119,10 +121,22 @@ export class Reporting {
     }
   }
 
-  #reportOffline(report: Report, before: Attempts): Advice {
+  /** Just after an outage, an unknown payment may still be in another router's backlog. */
+  readonly #ifOutOfReach = (error: unknown): undefined => {
+    const mayYetCome = this.#needs.link.degraded && hasCode(error, "unknown_payment");
+    if (!mayYetCome && !hasCode(error, "store_unavailable")) throw error;
+  };
+
+  #reportOffline(report: Report): Advice {
+    const { backlog } = this.#needs;
+    const before = backlog.attemptsOf(report.paymentId);
+    if (!before) {
+      backlog.keepReport(report);
+      return { action: BLIND_ACTION[report.outcome], degraded: true };
+    }
     const index = attemptFor(report, before);
     const after = withOutcome(before, index, report.outcome);
-    this.#needs.backlog.keepAttempts(report.paymentId, after);
+    backlog.keepAttempts(report.paymentId, after);
     if (after[index]!.outcome !== before[index]!.outcome) this.#learn(report, before, index);
     return { action: this.#advise(after, true), degraded: true };
   }
@@ -152,16 +166,21 @@ export function unknownPayment(id: string): PaydrawError {
 }
 
 function attemptFor({ paymentId, attempt, channel, outcome }: Report, attempts: Attempts): number {
-  const index = attempt === undefined ? attemptOn(attempts, String(channel), outcome) : attempt - 1;
-  const found = attempts[index];
-  if (found && (channel === undefined || found.channel === String(channel))) return index;
+  const numbered = attempt === undefined ? undefined : attempts[attempt - 1];
+  if (numbered && (channel === undefined || numbered.channel === String(channel))) return attempt! - 1;
+  // An attempt made in an outage is renumbered if another took its number, so the channel is the surer name.
+  const index =
+    channel === undefined || (attempt !== undefined && !numbered)
+      ? -1
+      : attemptOn(attempts, String(channel), outcome);
+  if (index >= 0) return index;
   const which = [
     attempt,
     channel === undefined ? undefined : `on channel ${JSON.stringify(String(channel))}`,
   ];
   const message = `payment ${JSON.stringify(paymentId)} has no attempt ${which.filter(Boolean).join(" ")}`;
   throw invalid("invalid_report", [
-    { field: found || attempt === undefined ? "channel" : "attempt", message },
+    { field: numbered || attempt === undefined ? "channel" : "attempt", message },
   ]);
 }
 
@@ -169,9 +188,11 @@ function attemptFor({ paymentId, attempt, channel, outcome }: Report, attempts: 
  * One payment faults a channel once, however often it is sent. Only an attempt's first answer is a pass:
  * a callback for an old order says nothing of whether the channel takes new ones.
  */
-function signalIn(before: Attempts, index: number, outcome: Outcome): Signal | undefined {
+function signalIn(before: Attempts, index: number, outcome: Outcome, clock: Clock): Signal | undefined {
   const signal = signalOf(outcome);
-  const { channel, outcome: previous } = before[index]!;
-  if (signal === "pass") return previous === undefined ? signal : undefined;
-  return before.some((attempt) => attempt.channel === channel && attempt.fault) ? undefined : signal;
+  const { channel, at, outcome: previous } = before[index]!;
+  if (previous !== undefined && (signal === "pass" || clock.now() - at > STALE_AFTER_MS)) return undefined;
+  return signal === "fault" && before.some((attempt) => attempt.channel === channel && attempt.fault)
+    ? undefined
+    : signal;
 }

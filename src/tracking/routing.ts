@@ -16,6 +16,7 @@ import type { CapAlerts } from "./cap-alerts.js";
 import { type Ledger, type Stored, storedOf, UNSTORED } from "./ledger.js";
 import { type Case, type Proposal, propose } from "./next-attempt.js";
 import { RecentIds } from "./recent-ids.js";
+import type { UnderWay } from "./under-way.js";
 
 const ROUTES_PER_TIMING = 16;
 
@@ -30,6 +31,7 @@ interface Needs {
   learning: Learning;
   selections: Selections;
   maxChannels: number;
+  underWay: UnderWay;
 }
 
 /** What one call of `route` has learned from the store so far. */
@@ -52,15 +54,19 @@ export class Routing {
   }
 
   async route(input: Payment): Promise<Decision> {
-    const { link, planner, ledger, backlog, capAlerts, health } = this.#needs;
+    const { link, planner, ledger, backlog, capAlerts, health, underWay } = this.#needs;
+    underWay.admit("new");
     const payment = checkPayment(input);
-    if (link.state === "down" || backlog.has(payment.id)) return this.#routeOffline(payment);
+
+    if (link.state === "down" || backlog.holdsUp(payment.id)) return this.#routeOffline(payment);
 
     const start = this.#calls++ % ROUTES_PER_TIMING === 0 ? performance.now() : undefined;
     const found: Findings = { stored: undefined, refused: undefined, probe: undefined };
     let proposal: Proposal | undefined;
+    underWay.enter();
     try {
-      const due = health.board.anyEjected ? this.#probes.find(planner.plan(), payment) : undefined;
+      const plan = health.board.anyEjected ? planner.plan() : undefined;
+      const due = plan && this.#probes.find(plan, plan.probes, payment);
       if (due || link.degraded) await this.#lookFirst(payment, found, due);
       for (;;) {
         proposal = this.#propose(payment, found);
@@ -89,6 +95,8 @@ export class Routing {
       const hasPast = found.stored !== undefined && found.stored !== UNSTORED;
       if (hasPast || !hasCode(error, "store_unavailable")) throw error;
       return this.#routeOffline(payment, error, proposal && encodeRecord(proposal.attempts));
+    } finally {
+      underWay.leave();
     }
   }
 

@@ -129,7 +129,7 @@ test.each([
       first: true,
     },
   ],
-  [checkReport, reportSchema, { paymentId: "a", attempt: 1, outcome: "success", latencyMs: 1 }],
+  [checkReport, reportSchema, { paymentId: "a", attempt: 1, channel: "c", outcome: "success", latencyMs: 1 }],
 ])("the quick check agrees with the schema (%#)", (check, schema, valid) => {
   const odd = fc.constantFrom(
     undefined,

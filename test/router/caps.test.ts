@@ -115,3 +115,15 @@ test("with every cap reached, the error says so", async () => {
     reasons: { main: "has too little left of its daily cap on CNY" },
   });
 });
+
+test("no payment is refused for a cap that another router has just freed", async () => {
+  const caps = [{ per: "day", count: 1 }];
+  const { routers } = await fleet(
+    { ...daily, channels: daily.channels.map((channel) => ({ ...channel, caps })) },
+    { size: 2 },
+  );
+  await routers[0].route(payment());
+  const { paymentId } = await routers[0].route(payment());
+  await routers[1].report({ paymentId, attempt: 1, outcome: "voided" });
+  expect(await routes(routers[0], 1)).toEqual(["other"]);
+});

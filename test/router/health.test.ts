@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { memoryStore } from "../../src/index.js";
+import { manualClock } from "../../src/testing/index.js";
 import {
   channelOf,
   fleet,
   heard,
+  open,
   pay,
   payment,
   picks,
@@ -118,16 +121,44 @@ test("channels that always fail 60% to 85% of attempts are out under 1% of the t
   expect(stateOf(router, "uk")).toBe("ejected");
 });
 
-test("pick and observe alone eject, probe and restore", async () => {
-  const { routers, router, clock } = await fleet(two, { size: 2 });
-  for (let n = 0; n < 6; n++) router.observe({ channel: "a", outcome: "failed" });
-  await expect.poll(() => stateOf(routers[1])).toBe("ejected");
-  router.observe({ channel: "a", outcome: "success" });
-  expect(picks(router, 1000)).not.toContain("a");
+test("pick and observe alone eject, probe and restore, though in different routers", async () => {
+  const {
+    routers: [picking, observing],
+    clock,
+  } = await fleet(two, { size: 2 });
+  for (let n = 0; n < 6; n++) observing.observe({ channel: "a", outcome: "failed" });
+  await clock.advance(0);
+  expect(stateOf(picking)).toBe("ejected");
+  observing.observe({ channel: "a", outcome: "success" });
+  expect(picks(picking, 1000)).not.toContain("a");
   await clock.advance(5000);
-  expect(picks(router, 1000).filter((channel) => channel === "a")).toHaveLength(1);
-  router.observe({ channel: "a", outcome: "success" });
-  await expect.poll(() => stateOf(routers[1])).toBe("recovering");
+  expect(picks(picking, 1000).filter((channel) => channel === "a")).toHaveLength(1);
+  observing.observe({ channel: "a", outcome: "success" });
+  await clock.advance(0);
+  expect(stateOf(picking)).toBe("recovering");
+});
+
+test("errors in clearing up abandoned orders eject nobody", async () => {
+  const { router, clock } = await fleet(two);
+  const abandoned = [];
+  while (abandoned.length < 20) abandoned.push(await pay(router, "pending", { channels: ["a"] }));
+  await clock.advance(3_600_000);
+  for (const { paymentId } of abandoned) await router.report({ paymentId, attempt: 1, outcome: "unknown" });
+  expect(stateOf(router)).toBe("active");
+});
+
+test("payments probe a channel whose checker has gone", async () => {
+  const shared = { table: two, store: memoryStore(), clock: manualClock(0) };
+  const [checker, router] = [
+    await open({ ...shared, healthCheck: ({ id }) => id === "b" }),
+    await open(shared),
+  ];
+  await shared.clock.advance(10_000);
+  await checker.close();
+  expect(stateOf(router)).toBe("ejected");
+  await shared.clock.advance(5000);
+  await pay(router, "success");
+  expect(stateOf(router)).toBe("recovering");
 });
 
 describe("active checks", () => {

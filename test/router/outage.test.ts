@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -222,6 +223,50 @@ describe("payments", () => {
       { CNY: 200 },
       "ejected",
     ]);
+  });
+
+  test("counters are put back when Redis restarts from an old dump, however often", async () => {
+    await redis.kill();
+    redis = await startRedis({ args: ["--dir", folder] });
+    const routers = [await start(capped), await start(capped)];
+    await pay(routers[0], "success");
+    execFileSync("redis-cli", ["-u", redis.url, "save"]);
+    await pay(routers[1], "success");
+    const resets = routers.map((router) => heard(router, "storeReset"));
+    for (const times of [1, 2]) {
+      await redis.restart();
+      await until(() => resets.flat()).toHaveLength(2 * times);
+      await degraded(false, ...routers);
+      expect(channelOf(await start(capped), "main")).toMatchObject({
+        caps: [{ used: 2 }],
+        volume: { CNY: 200 },
+      });
+    }
+  });
+
+  test("a report for an attempt that never was holds up nothing", async () => {
+    const router = await start();
+    const order = payment();
+    await router.route(order);
+    await freeze(router);
+    await router.report({ paymentId: order.id, attempt: 9, outcome: "failed" });
+    await router.report({ paymentId: order.id, attempt: 1, outcome: "success" });
+    process.kill(redis.pid, "SIGCONT");
+    await until(() => router.route(order).catch(({ code }) => code)).toBe("already_paid");
+  });
+
+  test("routers that start in an outage with only their table agree, and it yields to the store's", async () => {
+    const snapshotFile = join(folder, "snapshot.json");
+    await (await start(weighted({ stale: 2 }), { snapshotFile })).close();
+    await redis.restart();
+    await (await start(weighted({ live: 7 }))).close();
+    process.kill(redis.pid, "SIGSTOP");
+    const routers = await Promise.all([start(), start(), start(three, { snapshotFile })]);
+    const orders = Array.from({ length: 30 }, () => payment({ first: true }));
+    const decide = (router) => Promise.all(orders.map((order) => router.route(order)));
+    expect(await decide(routers[0])).toEqual(await decide(routers[1]));
+    await thaw(...routers);
+    expect(routers.map(weightsOf)).toEqual([[7], [7], [7]]);
   });
 
   test("a full backlog refuses more, and loses nothing", async () => {

@@ -283,3 +283,45 @@ describe("execute", () => {
     });
   });
 });
+
+test.each([
+  [["failed", "declined"], "failed"],
+  [["voided"], "failed"],
+  [["payer_error", "voided"], "payer_error"],
+  [["declined"], "voided"],
+])("after %j, a late %s by channel leaves the next attempt there open", async (outcomes, late) => {
+  const { router, order, report } = await routed({}, weighted({ a: 1 }));
+  for (const outcome of outcomes) await report(outcome);
+  await router.route(order);
+  expect(await router.report({ paymentId: order.id, channel: "a", outcome: late })).toMatchObject({
+    action: "query",
+  });
+  expect(await router.route(order)).toMatchObject({ attempt: 2, repeat: true });
+});
+
+test("a late success is remembered for 4 days, though another attempt is still open", async () => {
+  const { router, clock, order, report } = await routed();
+  await report("failed");
+  await router.route(order);
+  await clock.advance(15 * 24 * HOUR);
+  await report("success");
+  await clock.advance(3 * 24 * HOUR);
+  await expect(router.route(order)).rejects.toMatchObject({ code: "already_paid" });
+});
+
+test("close waits for a payment that is with its provider, and takes no new one", async () => {
+  const { routers, router } = await fleet(four, { size: 2 });
+  const order = payment();
+  let closed: Promise<void>;
+  const result = await router.execute(order, async () => {
+    closed = router.close();
+    await expect(router.route(payment())).rejects.toMatchObject({ code: "store_unavailable" });
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    return { outcome: "success" };
+  });
+  await closed;
+  expect([result.action, (await routers[1].payment(order.id)).state]).toEqual(["done", "paid"]);
+  await expect(router.report({ paymentId: order.id, attempt: 1, outcome: "success" })).rejects.toMatchObject({
+    code: "store_unavailable",
+  });
+});
