@@ -34,6 +34,10 @@ test.each([
     "ts,channel,result,amount (cents),currency,country\n1801474200,007,1,123450,CNY,DE\n1802527500000,b,0,2000,CNY,DE\n",
   ],
   [
+    "with unformatted dates and a total",
+    "time,channel,outcome,amount,currency,country\n46419.395833333,007,1,¥1234.5,CNY,DE\n46431.586805556,b,0,2E+1,CNY,DE\nTotal,,,1254.5,,\n",
+  ],
+  [
     "joined from two exports",
     "time,channel,outcome,amount (CNY),country\n2027-02-01T17:30:00+08:00,007,ok,1234.5,DE\ntime,channel,outcome,amount (CNY),country\n2027-02-13T14:05:00Z,b,refused,20,DE\n",
   ],
@@ -62,6 +66,14 @@ test("flags name columns and successes, and the table gives ids and the time zon
 test("`failed` is the channel's fault only in a log that also has refusals", async () => {
   const attempts = await read("time,channel,outcome\n2027-02-01,a,failed\n2027-02-02,a,declined\n");
   expect(attempts.map(({ outcome }) => outcome)).toEqual(["failed", "declined"]);
+});
+
+test("an amount needs no currency", async () => {
+  const attempts = await read("time;channel;outcome;amount\n2027-02-01;a;1;1.234,5\n2027-02-02;a;1;$ 7,25\n");
+  expect(attempts.map(({ amount, segment }) => [amount, segment.currency])).toEqual([
+    [1234.5, undefined],
+    [7.25, undefined],
+  ]);
 });
 
 test("GBK needs its encoding named", async () => {

@@ -41,6 +41,8 @@ interface Unfinished {
 /** "NA" is left out, being Namibia. */
 const missing = /^(|-+|—|n\/a|#n\/a|null|nan|none|\\n)$/i;
 
+const total = /^((grand )?totals?|sum|合计|总计|汇总)[:：]?$/i;
+
 export class RowReader {
   readonly #layout: Layout;
   readonly #options: RowOptions;
@@ -64,6 +66,7 @@ export class RowReader {
     const { header, columns } = this.#layout;
     // Exports that were joined end to end repeat their header.
     if (header.cells.every(({ text }, index) => text === (cells[index]?.text ?? ""))) return;
+    if (total.test(cells[0]!.text) && cellIn(cells, columns.outcome) === emptyCell) return;
     if (
       cells.length > header.cells.length &&
       cells.slice(header.cells.length).some(({ text }) => text !== "")

@@ -17,18 +17,26 @@ export function memoized<T>(read: (text: string) => T): (text: string) => T {
   };
 }
 
-/** Reads dates, and seconds or milliseconds since 1970. */
+/** A spreadsheet counts days from here. */
+const SERIAL_EPOCH_MS = Date.UTC(1899, 11, 30);
+
+/** Reads dates, seconds or milliseconds since 1970, and a spreadsheet's unformatted count of days. */
 export function timeReader(order: DateOrder, timezone: string): (cell: Cell) => number {
   // Looking up a zone's offset is slow, so each hour is looked up once.
   const startOfHour = memoized((hour) => parseInstant(hour, timezone));
   return (cell) => {
     if (/^1\d{9}(\.\d+)?$/.test(cell.text)) return Math.round(Number(cell.text) * 1000);
     if (/^1\d{12}$/.test(cell.text)) return Number(cell.text);
-    const iso = readDate(cell, order);
+    const iso = /^[3-6]\d{4}([.,]\d+)?$/.test(cell.text) ? serialAsIso(cell.text) : readDate(cell, order);
     const [, hour, minute, second, offset] = /^(.{13}):([0-5]\d):([0-5]\d(?:\.\d+)?)(.*)$/.exec(iso) ?? [];
     if (hour === undefined) return parseInstant(iso.includes("T") ? iso : `${iso}T00:00`, timezone);
     return startOfHour(`${hour}:00${offset}`) + Number(minute) * 60_000 + Math.round(Number(second) * 1000);
   };
+}
+
+function serialAsIso(days: string): string {
+  const seconds = Math.round(Number(days.replace(",", ".")) * 86_400);
+  return new Date(SERIAL_EPOCH_MS + seconds * 1000).toISOString().slice(0, 19);
 }
 
 export function readCurrency(text: string): string {
@@ -36,8 +44,8 @@ export function readCurrency(text: string): string {
   return isCurrency(code) ? code : refuse(`${quote(text)} is not a currency such as "CNY"`);
 }
 
-/** ISO 4217's code for no currency. */
-const NO_CURRENCY = "XXX";
+/** A figure with no currency, or with a sign that stands for several. */
+const bareAmount = /^[¥$]? ?([^\p{L}\p{Sc}]+(?:e[+-]?\d+)?)$/iu;
 
 /** Reads an amount into main units. Its currency is the cell's own, else the header's, else the row's. */
 export function amountReader(
@@ -48,14 +56,13 @@ export function amountReader(
     /^(分|CENTS?|FEN|MINOR( UNITS)?)$/.test(column.unit ?? "") || /(minor|cents|fee)$/.test(column.name);
   const unit = minor ? undefined : column.unit;
   return (cell, ofRow) => {
-    const context = { mark, unit, currency: ofRow ?? NO_CURRENCY, order: undefined };
-    const [figure, code] =
-      unit === undefined && /^\d{1,12}(\.\d\d?)?$/.test(cell.text)
-        ? [cell.text, context.currency]
-        : money(cell, context).split(" ");
+    const bare = unit === undefined ? bareAmount.exec(plainText(cell.text))?.[1] : undefined;
+    const [figure, currency = ofRow] =
+      bare === undefined
+        ? money(cell, { mark, unit, currency: ofRow, order: undefined }).split(" ")
+        : [/^\d+\.\d\d$/.test(bare) ? bare : readDecimal({ text: bare, kind: cell.kind }, mark)];
     if (figure!.startsWith("-")) refuse(`${quote(cell.text)} is negative: leave refunds out of the log`);
     if (Number(figure) > Number.MAX_SAFE_INTEGER / 10 ** 4) refuse(`${quote(cell.text)} is too large`);
-    const currency = code === context.currency ? ofRow : readCurrency(code!);
     return { amount: Number(figure) / (minor ? 10 ** (currency ? minorDigits(currency) : 2) : 1), currency };
   };
 }
