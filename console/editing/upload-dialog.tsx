@@ -43,6 +43,7 @@ export function UploadDialog({ onClose }: { onClose(): void }): VNode {
         value={encoding}
         options={Object.entries(upload.encodings)}
         onChange={setEncoding}
+        hint={upload.encodingHint}
       />
       <Checkbox label={upload.keep} checked={keep} onChange={setKeep} />
       {error ? <ErrorNotice error={error} /> : file && !sheet && <Loading />}

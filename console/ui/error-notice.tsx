@@ -43,7 +43,7 @@ function knownCause({ status, code }: ServiceError): string | undefined {
   return undefined;
 }
 
-function describe({ row, field, message }: Problem, placeOf: (field: string) => string): string {
-  const place = [row && words.errors.row(row), field && placeOf(field)].filter(Boolean).join(", ");
+function describe({ file, row, field, message }: Problem, placeOf: (field: string) => string): string {
+  const place = [row && words.errors.row(row), field && placeOf(field)].filter(Boolean).join(", ") || file;
   return place ? `${place}: ${message}` : message;
 }

@@ -228,6 +228,7 @@ export const chinese: typeof english = {
     text: "可上传 CSV、TSV、Excel 渠道表格，或 YAML、JSON 文件。保存后会替换整张渠道表。",
     file: "文件",
     encoding: "文本编码",
+    encodingHint: "如果提示文件不是 UTF-8 编码，请改选 GBK。",
     encodings: { "utf-8": "UTF-8", gbk: "GBK（中文版 Excel 保存的 CSV）" },
     dropped: "文件中没有以下内容，保存后会被删除",
     droppedField: (field, names) => `${field}：${names}`,

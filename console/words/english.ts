@@ -238,6 +238,7 @@ export const english = {
     text: "A CSV, TSV or Excel sheet of channels, or a YAML or JSON table. It replaces the whole table, once you save.",
     file: "File",
     encoding: "Text encoding",
+    encodingHint: "If a file with Chinese in it is refused as not UTF-8, choose GBK.",
     encodings: { "utf-8": "UTF-8", gbk: "GBK (CSV from Chinese Excel)" },
     dropped: "The file leaves these out, so they would be dropped",
     droppedField: (field: string, names: string) => `${field}: ${names}`,
