@@ -5,7 +5,8 @@ import type { Script } from "./script.js";
 import { serverInfo } from "./scripts/server-info.js";
 import { checkInfo, refuseMistake } from "./server-check.js";
 import { type Subscriber, Subscription } from "./subscription.js";
-import { addressOf, dial, type RedisTarget } from "./target.js";
+import { addressOf, dial, type RedisTarget, seedsOf } from "./target.js";
+import type { Address } from "./url.js";
 
 export interface ConnectionOptions {
   /** Where reads may go. For Sentinel or a Cluster, give the same target again: its replicas are found. */
@@ -26,6 +27,7 @@ export class Connection {
   readonly #primary: Link;
   readonly #replica: Link | undefined;
   readonly #timeoutMs: number;
+  readonly #uncheckedSeeds: Address[];
   readonly #subscriptions: Subscription[] = [];
 
   /** Throws `invalid_input` for a target that cannot be right. */
@@ -36,7 +38,8 @@ export class Connection {
     const primaryAddress = addressOf(target);
     const replicaAddress = replica === undefined ? undefined : addressOf(replica);
     this.#timeoutMs = timeoutMs;
-    this.#primary = new Link(dial(primaryAddress, "master", timeoutMs), timeoutMs);
+    this.#uncheckedSeeds = seedsOf(primaryAddress);
+    this.#primary = this.#linkTo(primaryAddress);
     this.#replica =
       replicaAddress && new Link(dial(replicaAddress, "slave", timeoutMs), timeoutMs, { readOnly: true });
   }
@@ -64,8 +67,19 @@ export class Connection {
    * Rejects with `invalid_input` for a wrong password, certificate, topology or version.
    */
   async check(key: string): Promise<string | undefined> {
-    const info = await this.run<string>(serverInfo, [key], []).catch((error: Error) => {
+    const seeds = this.#uncheckedSeeds.splice(0);
+    const info = await this.run<string>(serverInfo, [key], []).catch(async (error: Error) => {
       refuseMistake(error);
+      // ioredis does not say why it could not ask the seeds, so they are asked directly.
+      const links = seeds.map((seed) => this.#linkTo(seed));
+      await Promise.all(
+        links.map((link) =>
+          link
+            .send("ping", [])
+            .finally(() => link.close())
+            .catch(refuseMistake),
+        ),
+      );
       throw error;
     });
     return checkInfo(info, this.#primary.client.isCluster);
@@ -96,7 +110,11 @@ export class Connection {
     const { client } = this.#primary;
     const servers = client.isCluster ? (client as Cluster).nodes() : [client as Redis];
     const server = servers[Math.floor(Math.random() * servers.length)];
-    return server && new Link(dial({ options: server.options }, "master", this.#timeoutMs), this.#timeoutMs);
+    return server && this.#linkTo({ options: server.options });
+  }
+
+  #linkTo(address: Address): Link {
+    return new Link(dial(address, "master", this.#timeoutMs), this.#timeoutMs);
   }
 
   #on<Reply>(server: Server, call: (link: Link) => Promise<unknown>): Promise<Reply> {

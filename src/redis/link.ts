@@ -94,7 +94,7 @@ export class Link extends EventEmitter<{ up: []; down: [] }> {
     if (error.command?.name === "select") this.#drop(error);
     else this.#trouble = error.lastNodeError ?? error;
     // With no Sentinel in reach there is no connection, so none closes.
-    if (!this.#up) this.#started();
+    if (!this.#up) this.#endFirstAttempt();
   }
 
   #goUp(): void {
@@ -108,8 +108,13 @@ export class Link extends EventEmitter<{ up: []; down: [] }> {
     const wasUp = this.#up;
     this.#up = false;
     this.#deadline.rejectAll(this.#trouble);
-    this.#started();
+    this.#endFirstAttempt();
     if (wasUp) this.emit("down");
+  }
+
+  /** One of ioredis's own timeouts may only mean that this process was busy starting, so it gets another try. */
+  #endFirstAttempt(): void {
+    if (!/timeout|timed ?out/i.test(this.#trouble.message)) this.#started();
   }
 
   /** Gives up on every waiting call and cuts the socket, which ioredis then opens again. */

@@ -23,6 +23,23 @@ export function addressOf(target: RedisTarget): Address {
   return { nodes: startupNodes, options: (target as Cluster).options };
 }
 
+/** The Sentinels or Cluster nodes that are asked first, each as a server of its own. */
+export function seedsOf(address: Address): Address[] {
+  if ("nodes" in address) {
+    const nodes = address.nodes.filter((node) => typeof node === "object");
+    return nodes.map((node) => ({ options: { ...address.options.redisOptions, ...node } }));
+  }
+  const {
+    sentinels,
+    sentinelUsername: username,
+    sentinelPassword: password,
+    sentinelTLS: tls,
+  } = address.options;
+  return (sentinels ?? []).map((sentinel) => ({
+    options: { port: 26379, ...sentinel, username, password, tls },
+  }));
+}
+
 /** Short and never growing, since a fleet must agree soon after Redis returns. */
 export const retryDelay = (): number => 50 + Math.random() * 100;
 
@@ -56,7 +73,7 @@ export function dial(address: Address, role: "master" | "slave", timeoutMs: numb
       enableAutoPipelining: false,
       clusterRetryStrategy: retryDelay,
       clusterNodeRetryStrategy: null,
-      slotsRefreshTimeout: timeoutMs,
+      slotsRefreshTimeout: everyServer.connectTimeout,
       // Above 0, a command whose connection closed is sent again.
       retryDelayOnFailover: 0,
       retryDelayOnClusterDown: 0,

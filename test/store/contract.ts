@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { systemClock } from "../../src/clock.js";
 import { memoryStore } from "../../src/store/memory.js";
 import { EPOCH, type PaymentWrite, type PoolStore, type Store } from "../../src/store/store.js";
-
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const AWKWARD_TEXTS = [
   "",

@@ -1,9 +1,196 @@
-import { afterAll } from "vitest";
+import { inspect } from "node:util";
+import { Redis } from "ioredis";
+import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { redisStore } from "../../src/redis/index.js";
-import { startRedis } from "../support/redis-server.js";
-import { storeContract } from "./contract.js";
+import { startProxy } from "../support/proxy.js";
+import { freePort } from "../support/redis-server.js";
+import { Servers, until } from "../support/topologies.js";
+import { counter, handleOpener, storeContract, write } from "./contract.js";
 
-const redis = await startRedis();
-afterAll(() => redis.stop());
+const servers = new Servers();
+const redis = await servers.single();
+afterAll(() => servers.stop());
 
 storeContract("Redis", () => redisStore(redis.url));
+
+const openOn = handleOpener();
+const open = (target, options?, pool?) => openOn(redisStore(target, options), pool);
+const documentOf = async (store, staleOk = false) =>
+  (await store.read({ documents: ["a"], staleOk })).documents[0];
+const unavailable = { code: "store_unavailable" };
+
+async function proxyTo({ port }) {
+  const proxy = await startProxy(port);
+  onTestFinished(() => proxy.stop());
+  return proxy;
+}
+
+describe("targets", () => {
+  it.each([
+    ["127.0.0.1:1", "must start with"],
+    ["http://:hunter2@127.0.0.1:1", "must start with"],
+    ["redis://:hunter2/x@127.0.0.1:1", "%2F"],
+    ["redis://:hunter2%@127.0.0.1:1", "%25"],
+    ["redis://:hunter2@127.0.0.1:70000", "host and port"],
+    ["redis://127.0.0.1:1/hunter2", "database number"],
+    ["redis://127.0.0.1:1?password=hunter2", "unknown parameter"],
+    ["redis://127.0.0.1:1,127.0.0.1:2", "several hosts"],
+    ["redis://127.0.0.1:1?servername=a", "rediss"],
+    ["rediss://127.0.0.1:1?ca=missing.pem", "ENOENT"],
+    ["redis+sentinel://:hunter2@127.0.0.1:1", "must name the primary"],
+    ["redis+cluster://127.0.0.1:1/2", "only database 0"],
+    [undefined, "URL"],
+    [{ duplicate() {} }, "not from ioredis"],
+  ])("refuses %s", async (target, cause) => {
+    const error = await open(target).catch((error) => error);
+    expect(error).toMatchObject({ code: "invalid_input", message: expect.stringContaining(cause) });
+    expect(inspect(error)).not.toContain("hunter2");
+  });
+
+  it("refuses a server that waiting will not mend", async () => {
+    const refusal = (url) => open(url).catch(({ code, message }) => `${code}: ${message}`);
+    const locked = await servers.single();
+    await locked.client.config("SET", "requirepass", "word");
+    const node = await servers.single(["--cluster-enabled", "yes"]);
+    const old = await proxyTo(redis);
+    old.reply = (chunk) => chunk.toString().replace(/redis_version:\d\.\d/, "redis_version:6.0");
+
+    expect(await refusal(locked.url)).toMatch(/invalid_input.*password/);
+    expect(await refusal(`${redis.url}/99`)).toMatch(/invalid_input.*database number/);
+    expect(await refusal(redis.url.replace("redis", "redis+cluster"))).toMatch(/invalid_input.*no Cluster/);
+    expect(await refusal(old.url)).toMatch(/invalid_input.*6\.0.* too old/);
+    await node.client.cluster("ADDSLOTS", ...Array(16_384).keys());
+    await until(async () => expect(await node.client.cluster("INFO")).toContain("state:ok"));
+    expect(await refusal(node.url)).toMatch(/invalid_input.*redis\+cluster/);
+  });
+
+  it.each(["redis://HOST", "redis+sentinel://HOST/main", "redis+cluster://HOST"])(
+    "opens %s while it is down",
+    async (form) => {
+      const store = await open(form.replace("HOST", `127.0.0.1:${await freePort()}`));
+      await expect(documentOf(store)).rejects.toMatchObject(unavailable);
+    },
+  );
+
+  it("takes the settings of the user's client, and leaves the client as it was", async () => {
+    const options = { host: "127.0.0.1", port: redis.port, db: 5, keyPrefix: "shop:" };
+    const client = new Redis(options);
+    onTestFinished(() => client.disconnect());
+    const settings = { ...client.options };
+    const [lent, own] = [await open(client, {}, "p"), await open(options, {}, "p")];
+    await lent.change({ set: { a: "1", epoch: "e" }, announce: true });
+    await lent.writePayment(write("id", { dueAt: undefined }));
+    await until(() => expect(own.heard.pushed).toHaveLength(1));
+    expect(await own.readPayment("id")).toBe("v");
+    await lent.close();
+    expect(client.options).toEqual(settings);
+    expect((await client.keys("*")).map((key) => key.slice(0, 13))).toEqual(Array(4).fill("shop:paydraw:"));
+  });
+
+  it("keeps databases apart, in pushes too", async () => {
+    const [writer, twin, other] = await Promise.all(
+      [1, 1, 2].map((db) => open(`${redis.url}/${db}`, {}, "p")),
+    );
+    await writer.change({ set: { a: "1" }, announce: true });
+    await until(() => expect(twin.heard.pushed).toHaveLength(1));
+    expect([await documentOf(other), other.heard.pushed]).toEqual([undefined, []]);
+  });
+
+  it.each(["allkeys-lru", "volatile-ttl"])("warns of the eviction policy %s", async (policy) => {
+    const store = await open((await servers.single(["--maxmemory-policy", policy])).url);
+    expect(store.heard.warnings).toEqual([expect.stringContaining(policy)]);
+  });
+});
+
+describe("the deadline", () => {
+  it("is not missed while the event loop is stalled, even with the request half sent", async () => {
+    const store = await open(redis.url);
+    const change = store.change({ set: { a: "x".repeat(20_000_000) } });
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);
+    expect(await change).toEqual([]);
+  });
+
+  it("is not missed by the last of 100,000 queued calls", async () => {
+    const store = await open(redis.url);
+    await store.change({ set: { epoch: "e" } });
+    const adds = [{ counter: counter("n"), amount: 1 }];
+    const results = await Promise.all(
+      Array.from({ length: 100_000 }, (_, n) => store.writePayment(write(`${n}`, { adds }))),
+    );
+    expect(new Set(results.map(({ before }) => before[0])).size).toBe(100_000);
+  });
+
+  it("fails a call whose reply is lost, and never sends it again", async () => {
+    const proxy = await proxyTo(redis);
+    const store = await open(proxy.url);
+    const add = () => store.change({ adds: [{ counter: counter("n"), amount: 1 }] });
+    await add();
+    proxy.reply = () => undefined;
+    await expect(add()).rejects.toMatchObject(unavailable);
+    proxy.mend();
+    await until(() => documentOf(store));
+    expect(await add()).toEqual([2]);
+  });
+
+  it("finds a subscription that went quiet, and renews it", async () => {
+    const proxy = await proxyTo(redis);
+    const [writer, reader] = [await open(redis.url, {}, "quiet"), await open(proxy.url, {}, "quiet")];
+    const requests = [];
+    proxy.reply = () => undefined;
+    proxy.request = (chunk) => void requests.push(chunk);
+    await until(() => expect(requests.join().match(/ping/g)?.length).toBeGreaterThan(1));
+    proxy.mend();
+    await until(async () => {
+      await writer.change({ set: { a: "1" }, announce: true });
+      expect(reader.heard.pushed).not.toEqual([]);
+    });
+  });
+});
+
+it("does all of a step or none of it when Redis is full", async () => {
+  const full = await servers.single();
+  const store = await open(full.url);
+  const adds = [{ counter: counter("n"), amount: 1 }];
+  await store.change({ set: { epoch: "e", a: "1" } });
+  await store.writePayment(write("open"));
+  await store.writePayment(write("settled", { dueAt: undefined }));
+  await full.client.config("SET", "maxmemory", 1);
+
+  for (const step of [
+    () => store.change({ set: { a: undefined }, adds }),
+    () => store.writePayment(write("new", { adds })),
+    () => store.writePayment(write("open", { expected: "v", value: undefined, adds })),
+    () => store.writePayment(write("settled", { expected: "v", value: "w", adds })),
+  ]) {
+    await expect(step()).rejects.toMatchObject(unavailable);
+  }
+  expect(await store.read({ documents: ["a"], books: ["book"] })).toEqual({
+    documents: ["1"],
+    books: [new Map()],
+    nextDueAt: 1,
+  });
+  expect(await Promise.all(["new", "open", "settled"].map((id) => store.readPayment(id)))).toEqual([
+    undefined,
+    "v",
+    "v",
+  ]);
+});
+
+it("reads from a replica only while it has the last change, and only while the primary is up", async () => {
+  const primary = await servers.single();
+  const replica = await servers.replicaOf(primary);
+  const store = await open(primary.url, { replica: replica.url }, "p");
+  await store.change({ set: { a: "1" } });
+  await replica.client.config("SET", "replica-read-only", "no");
+  await until(async () => expect(await replica.client.keys("*:a")).toHaveLength(1));
+  await replica.client.set((await replica.client.keys("*:a"))[0], "the replica's");
+  expect([await documentOf(store, true), await documentOf(store)]).toEqual(["the replica's", "1"]);
+
+  await replica.client.replicaof("NO", "ONE");
+  await store.change({ set: { a: "2" } });
+  expect(await documentOf(store, true)).toBe("2");
+  await replica.restart();
+  expect(await documentOf(store, true)).toBe("2");
+  await primary.kill();
+  await expect(documentOf(store, true)).rejects.toMatchObject(unavailable);
+});

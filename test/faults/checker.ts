@@ -1,0 +1,160 @@
+// Judges a run by what its callers saw. It shares no code with the router.
+
+/** A call may meet the store's 500 ms deadline after a step that was merely slow. */
+export const LONGEST_CALL_MS = 1200;
+
+const EXPECTED_ERRORS = ["store_unavailable", "already_paid", "attempts_exhausted", "payment_conflict"];
+const FREEING = ["failed", "voided", "declined"];
+
+export interface Run {
+  /** What the routers printed. */
+  events;
+  /** The payments in the store, and a router's channel reports, once all was quiet. */
+  stored;
+  channels;
+  /** Routers that were killed, and so may have left calls unanswered and a backlog unwritten. */
+  killed: string[];
+  /** False where the fault may lose what the store had acknowledged. */
+  keptData: boolean;
+}
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const keyOf = ({ paymentId, attempt, channel }) => `${paymentId} attempt ${attempt} on ${channel}`;
+
+/** Every broken promise, in words. */
+export function check(run: Run): string[] {
+  const answers = new Map(
+    run.events.filter(({ type }) => type === "answer").map((answer) => [answer.call, answer]),
+  );
+  const callsOf = (wanted) =>
+    run.events
+      .filter(({ type }) => type === wanted)
+      .map((call) => ({
+        ...call,
+        ...answers.get(call.call),
+        type: wanted,
+        start: call.at,
+        end: answers.get(call.call)?.at,
+      }));
+  const [picks, routes, reports] = ["pick", "route", "report"].map(callsOf);
+  const history = { ...run, picks, routes, reports, decisions: routes.filter(({ result }) => result) };
+
+  const always = [everyCallIsAnswered, nothingHeldOutIsDrawn, noReportCountsTwice];
+  const withData = [noReservationPassesACap, oneAttemptIsOpenAtATime, nothingAcknowledgedIsLost];
+  return [...always, ...(run.keptData ? withData : [])].flatMap((promise) => [...promise(history)]);
+}
+
+function* everyCallIsAnswered({ picks, routes, reports, killed, keptData }) {
+  for (const { type, call, router, start, end, error, starvedMs } of [...picks, ...routes, ...reports]) {
+    if (end === undefined && !killed.includes(router)) yield `${type} ${call} was never answered`;
+    if (end - start - starvedMs > LONGEST_CALL_MS)
+      yield `${type} ${call} hung for ${Math.round(end - start)} ms`;
+    const isOfLostRecord =
+      !keptData && type === "report" && ["unknown_payment", "invalid_report"].includes(error);
+    if (error && !isOfLostRecord && (type !== "route" || !EXPECTED_ERRORS.includes(error))) {
+      yield `${type} ${call} failed with ${error}`;
+    }
+  }
+}
+
+/** No run reopens a channel, so what a router once knew to be held out must stay so. */
+function* nothingHeldOutIsDrawn({ events, picks, decisions }) {
+  const tables = events.filter(({ type }) => type === "table");
+  for (const { call, router, start, result } of [...picks, ...decisions]) {
+    if (!result || result.repeat) continue;
+    if (
+      tables.some(
+        (table) => table.router === router && table.at < start && table.heldOut.includes(result.channel),
+      )
+    ) {
+      yield `${call} drew ${result.channel}, which was held out`;
+    }
+  }
+}
+
+function* noReportCountsTwice({ routes, reports, channels, stored, keptData }) {
+  const amounts = new Map(routes.map(({ input }) => [input.id, input.amount]));
+  const paid = new Map(
+    reports.filter(({ input }) => input.outcome === "success").map(({ input }) => [keyOf(input), input]),
+  );
+  for (const { id, volume } of channels) {
+    const counted = volume.CNY ?? 0;
+    const reported = sum(
+      [...paid.values()]
+        .filter(({ channel }) => channel === id)
+        .map(({ paymentId }) => amounts.get(paymentId)),
+    );
+    if (counted > reported) yield `${id} counted ${counted} of ${reported} reported`;
+    const recorded = sum(
+      attemptsOn(id, stored).map(({ outcome, amount }) => (outcome === "success" ? amount : 0)),
+    );
+    if (keptData && counted !== recorded)
+      yield `${id} counted ${counted}, but its records add up to ${recorded}`;
+  }
+}
+
+/** A reservation certainly stands from when it was handed out until someone sets out to free it. */
+function* noReservationPassesACap({ decisions, reports, channels, stored }) {
+  for (const { id, caps } of channels.filter((channel) => channel.caps.length > 0)) {
+    const [{ limit, used }] = caps;
+    const reserved = decisions.filter(
+      ({ result }) => result.channel === id && !result.degraded && !result.repeat,
+    );
+    const spans = reserved.map(({ result, end }) => ({ from: end, to: freedAt(result, reports) }));
+    const most = Math.max(
+      ...spans.map(({ from: at }) => spans.filter(({ from, to }) => from <= at && at < to).length),
+    );
+    if (most > limit) yield `${id} had ${most} reservations against a cap of ${limit}`;
+    const recorded = attemptsOn(id, stored).filter(
+      (one) => one.reservedUntil || one.outcome === "success",
+    ).length;
+    if (used !== recorded) yield `${id} has used ${used} of its cap, but its records add up to ${recorded}`;
+  }
+}
+
+function* oneAttemptIsOpenAtATime({ decisions, reports, stored }) {
+  const byPayment = new Map();
+  for (const decision of decisions.toSorted((a, b) => a.end - b.end)) {
+    const { result, end } = decision;
+    const earlier = byPayment.get(result.paymentId) ?? [];
+    for (const other of earlier) {
+      const isSame = keyOf(other) === keyOf(result);
+      if (isSame && !other.repeat && !result.repeat) yield `${keyOf(result)} was handed out as new twice`;
+      const lower = other.attempt <= result.attempt ? other : result;
+      if (!isSame && freedAt(lower, reports) > end) yield `${keyOf(result)} was open beside ${keyOf(other)}`;
+    }
+    byPayment.set(result.paymentId, [...earlier, result]);
+  }
+  for (const { id, attempts } of stored) {
+    if (attempts.filter(({ open }) => open).length > 1) yield `${id} is stored with two open attempts`;
+  }
+}
+
+function* nothingAcknowledgedIsLost({ decisions, reports, stored, killed }) {
+  const records = new Map(stored.map(({ id, attempts }) => [id, attempts]));
+  const recordOf = ({ paymentId, attempt, channel }) => {
+    const record = records.get(paymentId)?.[attempt - 1];
+    return record?.channel === channel ? record : undefined;
+  };
+  const mustLast = ({ router, result }) => result && !(result.degraded && killed.includes(router));
+  for (const { result } of decisions.filter(mustLast)) {
+    if (!recordOf(result)) yield `${keyOf(result)} is not in the store`;
+  }
+  for (const { input } of reports.filter(mustLast)) {
+    if (input.outcome === "success" && recordOf(input)?.outcome !== "success")
+      yield `the success of ${keyOf(input)} is lost`;
+  }
+}
+
+function freedAt(decision, reports) {
+  const frees = ({ input }) =>
+    input.paymentId === decision.paymentId &&
+    input.attempt === decision.attempt &&
+    FREEING.includes(input.outcome);
+  return Math.min(...reports.filter(frees).map(({ start }) => start));
+}
+
+function attemptsOn(channel, stored) {
+  const all = stored.flatMap(({ amount, attempts }) => attempts.map((attempt) => ({ ...attempt, amount })));
+  return all.filter((attempt) => attempt.channel === channel);
+}

@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { until } from "../support/topologies.js";
+import { Fleet, ownServers } from "./fleet.js";
+
+const threeOn = (redis) => Fleet.start({ redis }, { redis }, { redis });
+const KEY = "{default}";
+
+test("Sentinel replaces a primary that froze, and the replica lacks the last edit", async () => {
+  const { primary, replica, sentinel } = await ownServers().sentinel({ downAfterMs: 1500 });
+  const fleet = await threeOn(`redis+sentinel://127.0.0.1:${sentinel.port}/main`);
+  await replica.client.config("SET", "masterauth", "wrong");
+  await replica.client.config("SET", "masteruser", "nobody");
+  await primary.client.client("KILL", "TYPE", "replica");
+  await fleet.holdOut("c");
+  process.kill(primary.pid, "SIGSTOP");
+
+  await until(async () => {
+    expect(await sentinel.client.call("sentinel", "get-master-addr-by-name", "main")).toContain(
+      `${replica.port}`,
+    );
+  });
+  await fleet.recovers({ keptData: false });
+  expect((await fleet.routers[0].ask("state")).status.channels[2]).toMatchObject({
+    id: "c",
+    state: "maintenance",
+  });
+});
+
+test.each(["SIGKILL", "SIGSTOP"])("a Cluster replaces the pool's primary after %s", async (signal) => {
+  const { owner, replica, others } = await ownServers().cluster(KEY, { nodeTimeoutMs: 1500 });
+  // The routers know of no other node at the start.
+  const fleet = await threeOn(`redis+cluster://127.0.0.1:${owner.port}`);
+  process.kill(owner.pid, signal);
+  await fleet.works({ degraded: true });
+  await until(async () => {
+    expect((await replica.client.role())[0]).toBe("master");
+    for (const { client } of [replica, ...others])
+      expect(await client.cluster("INFO")).toContain("cluster_state:ok");
+  });
+  await fleet.recovers({ keptData: false });
+});
+
+test("a Cluster moves the pool's slot", async () => {
+  const { slot, owner, others } = await ownServers().cluster(KEY);
+  const [heir] = others;
+  const fleet = await threeOn(`redis+cluster://127.0.0.1:${heir.port}`);
+
+  await heir.client.cluster("SETSLOT", slot, "IMPORTING", owner.id);
+  await owner.client.cluster("SETSLOT", slot, "MIGRATING", heir.id);
+  const batch = Math.ceil((await owner.client.cluster("COUNTKEYSINSLOT", slot)) / 20);
+  for (let keys = [""]; keys.length > 0; await sleep(50)) {
+    keys = await owner.client.cluster("GETKEYSINSLOT", slot, batch);
+    if (keys.length > 0) await owner.client.migrate("127.0.0.1", heir.port, "", 0, 5000, "KEYS", ...keys);
+  }
+  for (const { client } of [heir, owner, others[1]]) await client.cluster("SETSLOT", slot, "NODE", heir.id);
+
+  await fleet.recovers({ keptData: true });
+  expect(await heir.client.cluster("COUNTKEYSINSLOT", slot)).toBeGreaterThan(100);
+  expect(fleet.heard("storeReset")).toEqual([]);
+});
