@@ -1,6 +1,6 @@
 // The strategies against models of other routers' methods. It takes several minutes: SEEDS=3 gives a quick look.
 import { readFileSync } from "node:fs";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { parseScenario } from "../dist/simulate/scenario.js";
 import { simulate } from "../dist/simulate/simulate.js";
 import { bestRival, geometricMean, loss } from "./strategies/contest.js";
@@ -47,7 +47,7 @@ verdict("pick() under adaptive against weighted", times(pick), "the same", pick 
 verdict("route under adaptive against weighted", times(route), "1.2×", route <= 1.2);
 
 const example = parseScenario(
-  parse(readFileSync(new URL("../examples/scenarios/bad-afternoon.yaml", import.meta.url), "utf8")),
+  load(readFileSync(new URL("../examples/scenarios/bad-afternoon.yaml", import.meta.url), "utf8")),
 );
 async function simulatorRate() {
   const start = performance.now();

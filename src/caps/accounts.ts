@@ -11,7 +11,7 @@ const ALL_SLOTS = 0b11111;
 
 const VOLUME = "volume:";
 
-export function isCount(slot: number): boolean {
+function isCount(slot: number): boolean {
   return (COUNT_SLOTS & (1 << slot)) !== 0;
 }
 

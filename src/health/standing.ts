@@ -21,7 +21,7 @@ export interface Recovering {
 
 const FIRST_PROBE_MS = 5_000;
 export const LONGEST_PROBE_MS = 20_000;
-export const RAMP_MS = 20_000;
+const RAMP_MS = 20_000;
 export const RAMP_STEP_MS = 1_000;
 const RAMP_START = 0.1;
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { load } from "js-yaml";
 import { describe, expect, test } from "vitest";
-import { parse } from "yaml";
 import { parseScenario } from "../../src/simulate/scenario.js";
 import { simulate } from "../../src/simulate/simulate.js";
 
@@ -74,9 +74,7 @@ test("a scenario with no traffic gives zeros", async () => {
 });
 
 test.each(readdirSync("examples/scenarios"))("the example %s is sound", (file) => {
-  expect(parseScenario(parse(readFileSync(`examples/scenarios/${file}`, "utf8"))).duration).toBeGreaterThan(
-    0,
-  );
+  expect(parseScenario(load(readFileSync(`examples/scenarios/${file}`, "utf8"))).duration).toBeGreaterThan(0);
 });
 
 describe("a bad scenario is refused with the place and the cause", () => {
