@@ -6,7 +6,9 @@ const lowestFeePercent = 0.01;
 
 /** Each channel's weight, whatever its status: as given, else 1000 / its fee in percent, else 1. */
 export function baseWeights({ channels }: Table): number[] {
-  return channels.map(({ weight, fee }) => weight ?? (fee === undefined ? 1 : weightOfRate(parseFee(fee).rate)));
+  return channels.map(
+    ({ weight, fee }) => weight ?? (fee === undefined ? 1 : weightOfRate(parseFee(fee).rate)),
+  );
 }
 
 /** Whether the weights come from the fees. */
