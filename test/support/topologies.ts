@@ -82,11 +82,13 @@ export class Servers {
 
     const slot = await nodes[0].client.cluster("KEYSLOT", key);
     const [owner, replica] = [nodes[thirdOf(slot)], nodes[3]];
-    await until(() => replica.client.cluster("REPLICATE", owner.id));
+    await until(async () => {
+      for (const { client } of nodes) expect(await client.cluster("INFO")).toContain("cluster_state:ok");
+    });
+    await replica.client.cluster("REPLICATE", owner.id);
     await until(async () => {
       expect(await replica.client.info("replication")).toContain("master_link_status:up");
       for (const { client } of nodes) {
-        expect(await client.cluster("INFO")).toContain("cluster_state:ok");
         expect(await client.cluster("NODES")).toContain(`slave ${owner.id}`);
       }
     });
