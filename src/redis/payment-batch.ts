@@ -126,7 +126,9 @@ export class PaymentBatch {
 
   #numberOfCounter({ book, name }: Counter): number {
     const counters = this.#books.get(book) ?? this.#books.set(book, new Map()).get(book)!;
-    if (!counters.has(name)) counters.set(name, ++this.#counters);
-    return counters.get(name)!;
+    const known = counters.get(name);
+    if (known !== undefined) return known;
+    counters.set(name, ++this.#counters);
+    return this.#counters;
   }
 }

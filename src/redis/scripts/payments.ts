@@ -17,13 +17,20 @@ import { script } from "../script.js";
  *   0 or more      the add that would pass its limit
  */
 export const payments = script(`
-local call, unpack = redis.call, unpack
+local call, unpack, format, tonumber, KEYS = redis.call, unpack, string.format, tonumber, KEYS
 local epoch, ids, books, steps = unpack(cjson.decode(ARGV[1]))
 local lastSettledKey = 3 + #ids
 
 local sameEpoch = call("GET", KEYS[1]) == epoch
 local open = call("HMGET", KEYS[2], unpack(ids))
-local settled = call("MGET", unpack(KEYS, 4, lastSettledKey))
+-- Reports find all their records open, and a record is never in both places.
+local settled = {}
+for id = 1, #ids do
+  if not open[id] then
+    settled = call("MGET", unpack(KEYS, 4, lastSettledKey))
+    break
+  end
+end
 
 local reply, totals = {}, {}
 for b, book in ipairs(books) do
@@ -100,14 +107,16 @@ if size > 0 then
   call("ZADD", KEYS[3], unpack(dues))
 end
 for b, book in ipairs(books) do
-  local fields = {}
+  local fields, count = {}, 0
   for i, counter in ipairs(book[2]) do
+    local total = totals[counter]
     if added[counter] then
-      fields[#fields + 1] = book[1][i]
-      fields[#fields + 1] = string.format(totals[counter] < 2^53 and "%d" or "%.17g", totals[counter])
+      fields[count + 1] = book[1][i]
+      fields[count + 2] = format(total < 2^53 and "%d" or "%.17g", total)
+      count = count + 2
     end
   end
-  if #fields > 0 then
+  if count > 0 then
     call("HSET", KEYS[lastSettledKey + b], unpack(fields))
     call("PEXPIRE", KEYS[lastSettledKey + b], "${BOOK_KEEP_MS}")
   end
