@@ -2,7 +2,6 @@ import { brief } from "./brief.js";
 import { Hypothesis, thin } from "./hypothesis.js";
 import { Average, type Setting } from "./setting.js";
 import type { Outcomes } from "./tally.js";
-import { P } from "./tune.js";
 
 /** Four numbers for each hypothesis: its weight, mean and strength, and how fast its weight grows with age. */
 export type Outlook = number[];
@@ -12,14 +11,23 @@ export type SavedBelief = [
   usual: number,
   usualOutcomes: number,
   awayFor: number,
-  watched: number,
   ...hypotheses: number[],
 ];
 
 const USUAL_OUTCOMES = 100_000;
-/** The age over which changes are remembered, and over which the usual rate is. */
-const MEMORY = { changes: 10_000, usual: 200_000 };
-const SAVED_HYPOTHESES = 2;
+/** The age over which the usual rate is forgotten. */
+const USUAL_AGE = 200_000;
+const HYPOTHESES = { kept: 8, saved: 2 };
+
+/** How often each kind of change comes, for each second of age. */
+const HAZARD = { sag: 1 / 14_400, outage: 1 / 14_400, catchUp: 1 / 8_000, shift: 1 / 1_200 };
+/** How many outcomes it is worth to know the kind of a change, or that a channel is new. */
+const STRENGTH = { new: 18, sag: 4, catchUp: 40, shift: 150, recovery: 1_200 };
+/** The age that a bad spell is expected to last, before anything is seen of it. */
+const SPELL = 160;
+
+/** How old, or how surprising in outcomes, the outcomes put by may get. */
+const HELD = { age: 4, surprise: 1.5 };
 
 const inside = (rate: number): number => Math.min(0.995, Math.max(0.005, rate));
 const likelihoods = new Float64Array(32);
@@ -38,26 +46,17 @@ export class Belief {
   /** The chance that the rate is now well below its usual one, and for how long it has been. */
   #away = 0;
   #awayFor = 0;
-  #jumps = 0;
-  #shifts = 0;
-  /** The age that `#jumps` and `#shifts` were counted over. */
-  #watched = 0;
 
   constructor(age: number, level: number) {
     this.#age = age;
-    this.#lead = new Hypothesis(0.9, inside(level), P.priorN!, 0.5, 0.5, 0, 0);
-    this.#hypotheses = [this.#lead, new Hypothesis(0.1, 0.5, 2, 0.5, 0.5, 0, 0)];
+    this.#lead = new Hypothesis(0.9, inside(level), STRENGTH.new, 0.5, 0.5);
+    this.#hypotheses = [this.#lead, new Hypothesis(0.1, 0.5, 2, 0.5, 0.5)];
     this.#summarise();
-  }
-
-  /** How often the rate has shifted, against what was expected. */
-  get unrest(): number {
-    return (P.alpha! + this.#shifts) / (P.alpha! + P.nudge! * this.#watched);
   }
 
   /** Whether it has had outcomes recently enough to be worth keeping. */
   isRemembered(age: number): boolean {
-    return this.usual.outcomes > 0 && age - this.#age < MEMORY.usual;
+    return this.usual.outcomes > 0 && age - this.#age < USUAL_AGE;
   }
 
   /** Puts outcomes by, and says whether they now have enough to tell to be worth an `update`. */
@@ -66,7 +65,7 @@ export class Belief {
     for (let kind = 0; kind < 4; kind++) held[kind]! += outcomes[kind]!;
     const count = held[0] + held[1] + held[2];
     const surprise = Math.abs(held[0] - count * this.mean);
-    return age - this.#age > P.lazy! || surprise > P.excess! || count * 16 > this.#strength;
+    return age - this.#age > HELD.age || surprise > HELD.surprise || count * 16 > this.#strength;
   }
 
   /** Applies Bayes' rule to the outcomes held, and gives the logarithm of how likely it had thought them. */
@@ -90,14 +89,14 @@ export class Belief {
       total += hypotheses[at]!.weight;
     }
     for (const hypothesis of hypotheses) hypothesis.weight = Math.max(1e-30, hypothesis.weight / total);
-    thin(hypotheses, P.K!);
+    thin(hypotheses, HYPOTHESES.kept);
 
     const wasAway = this.#away;
     this.#summarise();
     this.#awayFor = this.#away > 0.5 ? this.#awayFor + elapsed * wasAway : 0;
     // A bad spell counts for little, so that the usual rate is still known when it ends.
     const part = 1 - 0.9 * this.#away;
-    this.usual.outcomes /= 1 + elapsed / MEMORY.usual;
+    this.usual.outcomes /= 1 + elapsed / USUAL_AGE;
     this.usual.add(part * successes, part * (successes + declines + faults));
     return top + Math.log(total);
   }
@@ -118,35 +117,24 @@ export class Belief {
 
   save(): SavedBelief {
     const few = this.#hypotheses.flatMap((one) =>
-      one.weight < 1e-3
-        ? []
-        : new Hypothesis(one.weight, one.mean, one.strength, one.declines, one.faults, one.jumps, one.shifts),
+      one.weight < 1e-3 ? [] : new Hypothesis(one.weight, one.mean, one.strength, one.declines, one.faults),
     );
-    thin(few, SAVED_HYPOTHESES);
-    const figures = few.flatMap((one) => [
-      one.weight,
-      one.mean,
-      one.strength,
-      one.declines,
-      one.faults,
-      one.jumps,
-      one.shifts,
-    ]);
-    return [this.#age, this.usual.rate, this.usual.outcomes, this.#awayFor, this.#watched, ...figures].map(
+    thin(few, HYPOTHESES.saved);
+    const figures = few.flatMap((one) => [one.weight, one.mean, one.strength, one.declines, one.faults]);
+    return [this.#age, this.usual.rate, this.usual.outcomes, this.#awayFor, ...figures].map(
       brief,
     ) as SavedBelief;
   }
 
-  load([age, usual, usualOutcomes, awayFor, watched, ...figures]: SavedBelief): void {
+  load([age, usual, usualOutcomes, awayFor, ...figures]: SavedBelief): void {
     this.#age = age;
     this.usual.rate = usual;
     this.usual.outcomes = usualOutcomes;
     this.#awayFor = awayFor;
-    this.#watched = watched;
     this.#hypotheses = [];
     while (figures.length > 0) {
       const hypothesis = new Hypothesis(
-        ...(figures.splice(0, 7) as ConstructorParameters<typeof Hypothesis>),
+        ...(figures.splice(0, 5) as ConstructorParameters<typeof Hypothesis>),
       );
       // Rounding may have made it certain.
       hypothesis.mean = Math.min(1 - 1e-5, Math.max(1e-5, hypothesis.mean));
@@ -165,82 +153,59 @@ export class Belief {
       hypothesis.drift(elapsed);
     }
     for (const change of changes) if (change.weight > 1e-12) this.#hypotheses.push(change);
-    const kept = 1 / (1 + elapsed / MEMORY.changes);
-    for (const hypothesis of this.#hypotheses) {
-      hypothesis.jumps *= kept;
-      hypothesis.shifts *= kept;
-    }
-    this.#watched = (this.#watched + elapsed) * kept;
     this.#age = setting.age;
   }
 
-  #changes({ level, hope, unrest }: Setting, elapsed: number): Hypothesis[] {
-    const jumps = this.#jumps;
-    const shifts = this.#shifts;
-    const restless = 1 + P.learn! * jumps;
+  /** The ways in which the rate may change over `elapsed`, each with its chance. */
+  #changes({ level, hope }: Setting, elapsed: number): Hypothesis[] {
     // Bad spells end, so however long a channel goes unseen it is unlikely to be in one.
-    const exposed = elapsed / (1 + elapsed / P.spell!);
-    const sag = P.any! * restless * exposed;
-    const dead = P.dead! * restless * exposed;
-    const peer = P.peer! * hope * elapsed;
-    const shift = P.nudge! * hope * (this.unrest * unrest) ** P.unrest! * elapsed;
-    const back =
-      this.#away < 0.01
-        ? 0
-        : this.#away * P.back! * restless ** P.backR! * Math.log1p(elapsed / (this.#awayFor + P.backT!));
-    const scale = 1 / (1 + sag + dead + peer + shift + back);
+    const exposed = elapsed / (1 + elapsed / SPELL);
+    const sag = HAZARD.sag * exposed;
+    const outage = HAZARD.outage * exposed;
+    const catchUp = HAZARD.catchUp * hope * elapsed;
+    const shift = HAZARD.shift * hope * elapsed;
+    // The longer a bad spell has lasted, the longer it is likely to.
+    const recovery = this.#away < 0.01 ? 0 : this.#away * Math.log1p(elapsed / (this.#awayFor + SPELL));
+    const scale = 1 / (1 + sag + outage + catchUp + shift + recovery);
+
     const { mean, strength, declines, faults } = this.#lead;
     const kinds = Math.min(1, 20 / (declines + faults));
+    const { rate: usual, outcomes } = this.usual;
     return [
-      new Hypothesis(sag * scale, inside(level * P.anyM!), P.anyN!, 0.5, 0.5, jumps + 1, shifts),
-      new Hypothesis(dead * scale, 0.02, 3, 0.1, 3, jumps + 1, shifts),
+      new Hypothesis(sag * scale, inside(level * 0.65), STRENGTH.sag, 0.5, 0.5),
+      new Hypothesis(outage * scale, 0.02, 3, 0.1, 3),
       new Hypothesis(
-        peer * scale,
-        inside(level + P.peerUp! * Math.sqrt(level * (1 - level))),
-        P.peerN!,
+        catchUp * scale,
+        inside(level + 0.07 * Math.sqrt(level * (1 - level))),
+        STRENGTH.catchUp,
         1,
         0.5,
-        jumps + 1,
-        shifts,
       ),
       new Hypothesis(
         shift * scale,
         inside(mean),
-        1 / (1 / P.nudgeN! + 1 / strength),
+        1 / (1 / STRENGTH.shift + 1 / strength),
         declines * kinds,
         faults * kinds,
-        jumps,
-        shifts + 1,
       ),
-      new Hypothesis(
-        back * scale,
-        inside(this.usual.rate),
-        Math.min(P.backN!, this.usual.outcomes + 2),
-        1,
-        0.5,
-        jumps,
-        shifts,
-      ),
+      new Hypothesis(recovery * scale, inside(usual), Math.min(STRENGTH.recovery, outcomes + 2), 1, 0.5),
     ];
   }
 
   #summarise(): void {
     const { rate, error } = this.usual;
-    const line = rate - P.line! * Math.sqrt((rate * (1 - rate)) / 500 + error * error);
-    let [mean, square, away, jumps, shifts] = [0, 0, 0, 0, 0];
+    // Clearly under the usual rate, by more than 500 outcomes could explain.
+    const line = rate - 2.2 * Math.sqrt((rate * (1 - rate)) / 500 + error * error);
+    let [mean, square, away] = [0, 0, 0];
     this.#lead = this.#hypotheses[0]!;
     for (const one of this.#hypotheses) {
       mean += one.weight * one.mean;
       square += one.weight * (one.variance + one.mean * one.mean);
-      jumps += one.weight * one.jumps;
-      shifts += one.weight * one.shifts;
       if (one.mean < line) away += one.weight;
       if (one.weight > this.#lead.weight) this.#lead = one;
     }
     this.mean = mean;
     this.#strength = (mean * (1 - mean)) / (square - mean * mean);
     this.#away = away;
-    this.#jumps = jumps;
-    this.#shifts = shifts;
   }
 }

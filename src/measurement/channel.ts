@@ -5,7 +5,9 @@ import type { Segment } from "./segments.js";
 import { Average, type Setting } from "./setting.js";
 import { Silence } from "./silence.js";
 import type { Outcomes } from "./tally.js";
-import { P } from "./tune.js";
+
+/** The chance that a channel does in a segment as it does overall, and the age over which that is forgotten. */
+const ALIKE = { atFirst: 0.7, most: 0.98, age: 20_000 };
 
 /** A channel in one segment. */
 interface Cell {
@@ -53,7 +55,7 @@ export class ChannelRecord {
     const cell = this.#cell(segment, pool.age);
     if (!cell.belief.hold(outcomes, pool.age)) return false;
     const [successes, declines, faults] = cell.belief.held;
-    const { mean } = this.total;
+    const mean = segment.adjust(this.total.mean);
     const faulty = Math.min(0.9, Math.max(0.1, this.faults.rate / (1 - mean)));
     const borrowed =
       successes * Math.log(mean) +
@@ -61,7 +63,10 @@ export class ChannelRecord {
       faults * Math.log((1 - mean) * faulty);
     const own = cell.belief.update({ ...pool, level: segment.level.rate });
     const alike = alikeAt(cell, pool.age);
-    cell.alike = Math.min(P.top!, Math.max(1e-6, alike / (alike + (1 - alike) * Math.exp(own - borrowed))));
+    cell.alike = Math.min(
+      ALIKE.most,
+      Math.max(1e-6, alike / (alike + (1 - alike) * Math.exp(own - borrowed))),
+    );
     cell.age = pool.age;
     this.revision++;
     return true;
@@ -70,10 +75,12 @@ export class ChannelRecord {
   outlook(segment: Segment | undefined, pool: Setting): Outlook {
     const outlook: Outlook = [];
     const cell = segment && this.cells.get(segment);
-    const alike = !segment ? 1 : cell ? alikeAt(cell, pool.age) : P.same!;
+    const alike = !segment ? 1 : cell ? alikeAt(cell, pool.age) : ALIKE.atFirst;
     this.total.addTo(outlook, alike, pool);
+    if (!segment) return outlook;
+    for (let at = 1; at < outlook.length; at += 4) outlook[at] = segment.adjust(outlook[at]!);
     if (cell) cell.belief.addTo(outlook, 1 - alike, { ...pool, level: segment.level.rate });
-    else if (segment) outlook.push(1 - alike, this.total.mean, 6, 0);
+    else outlook.push(1 - alike, segment.adjust(this.total.mean), 6, 0);
     return outlook;
   }
 
@@ -103,7 +110,7 @@ export class ChannelRecord {
   #cell(segment: Segment, age: number): Cell {
     let cell = this.cells.get(segment);
     if (!cell) {
-      cell = { belief: new Belief(age, this.total.mean), alike: P.same!, age };
+      cell = { belief: new Belief(age, segment.adjust(this.total.mean)), alike: ALIKE.atFirst, age };
       this.cells.set(segment, cell);
     }
     return cell;
@@ -112,6 +119,6 @@ export class ChannelRecord {
 
 /** Segments part from their channel's total and rejoin it, so what was learned of that fades. */
 function alikeAt({ alike, age }: Cell, now: number): number {
-  const change = Math.max(0, now - age) * P.sw!;
-  return alike + ((P.same! - alike) * change) / (1 + change);
+  const change = Math.max(0, now - age) / ALIKE.age;
+  return alike + ((ALIKE.atFirst - alike) * change) / (1 + change);
 }

@@ -1,7 +1,8 @@
-import { P } from "./tune.js";
-
 /** Keeps a Beta proper, and able to be surprised. */
 const LEAST_COUNT = 0.05;
+/** What a second of age adds to 1 / strength: for the rate, and for the split of failures into their kinds. */
+const DRIFT = 5e-8;
+const KINDS_DRIFT = 5e-6;
 
 /** One account of a channel's present rate: a Beta over its success, and another over how it fails. */
 export class Hypothesis {
@@ -12,26 +13,13 @@ export class Hypothesis {
   strength = 0;
   declines = 0;
   faults = 0;
-  /** How many times the rate has lately jumped, and how many it has shifted a little, by this account. */
-  jumps = 0;
-  shifts = 0;
 
-  constructor(
-    weight: number,
-    mean: number,
-    strength: number,
-    declines: number,
-    faults: number,
-    jumps: number,
-    shifts: number,
-  ) {
+  constructor(weight: number, mean: number, strength: number, declines: number, faults: number) {
     this.weight = weight;
     this.mean = mean;
     this.strength = strength;
     this.declines = declines;
     this.faults = faults;
-    this.jumps = jumps;
-    this.shifts = shifts;
   }
 
   get variance(): number {
@@ -71,12 +59,12 @@ export class Hypothesis {
 
   /** The rate wanders a little, so that no number of outcomes makes it certain. */
   strengthAfter(age: number): number {
-    return this.strength / (1 + P.drift! * age * this.strength);
+    return this.strength / (1 + DRIFT * age * this.strength);
   }
 
   drift(age: number): void {
     this.strength = this.strengthAfter(age);
-    const keptKinds = 1 / (1 + P.drift! * 100 * age * (this.declines + this.faults));
+    const keptKinds = 1 / (1 + KINDS_DRIFT * age * (this.declines + this.faults));
     this.declines = Math.max(LEAST_COUNT, this.declines * keptKinds);
     this.faults = Math.max(LEAST_COUNT, this.faults * keptKinds);
   }
@@ -94,8 +82,6 @@ export class Hypothesis {
     const failures = 1 / ((1 - part) / own + part / others);
     this.faults = faulty * failures;
     this.declines = failures - this.faults;
-    this.jumps += part * (other.jumps - this.jumps);
-    this.shifts += part * (other.shifts - this.shifts);
   }
 }
 

@@ -8,25 +8,26 @@ import { type Segment, type SegmentKey, Segments, traitsOf } from "./segments.js
 import { Average, Pace, type Setting } from "./setting.js";
 import { type SavedShares, Shares } from "./shares.js";
 import type { ChannelNews, News, Outcomes } from "./tally.js";
-import { P } from "./tune.js";
 
 export interface SavedMeasurements {
-  pool: [outcomes: number, age: number, level: number, unrest: number];
+  pool: [outcomes: number, age: number, level: number];
   shares: SavedShares;
   flows: SavedFlows | null;
-  segments: [key: SegmentKey, traffic: number, level: number][];
+  segments: [key: SegmentKey, traffic: number, level: number, expected: number][];
   channels: [string, SavedChannel][];
 }
 
 /** A smaller suspicion of a hang is not worth new weights. */
 const LEAST_SWALLOWED = 0.003;
+/** A larger pool is not expected to have more channels turn good than one of this size. */
+const HOPEFULS = 5;
 
 /** What the whole fleet's news adds up to. Every router keeps its own copy. */
 export class Measurements {
   readonly segments = new Segments();
   readonly flows = new Flows();
   readonly pace = new Pace();
-  readonly setting: Setting = { age: 0, level: 0.9, hope: 1, unrest: 1 };
+  readonly setting: Setting = { age: 0, level: 0.9, hope: 1 };
   outcomes = 0;
   /** Rises whenever there is reason to work weights out again. */
   revision = 0;
@@ -48,7 +49,7 @@ export class Measurements {
     if (!record) {
       record = new ChannelRecord(this.#clock.now(), this.setting);
       this.#channels.set(channel, record);
-      this.setting.hope = Math.min(1, P.hopeN! / this.#channels.size) ** P.crowd!;
+      this.setting.hope = Math.min(1, HOPEFULS / this.#channels.size);
     }
     return record;
   }
@@ -96,28 +97,33 @@ export class Measurements {
   }
 
   save(): SavedMeasurements {
-    const { age, level, unrest } = this.setting;
+    const { age, level } = this.setting;
     const segments = [...this.segments.all];
     const places = new Map(segments.map((segment, place) => [segment, place]));
     const used = [...this.#channels].filter(([, { total }]) => total.isRemembered(age));
     return {
-      pool: [this.outcomes, Math.ceil(age), brief(level), brief(unrest)],
+      pool: [this.outcomes, Math.ceil(age), brief(level)],
       shares: this.#shares.save(),
       flows: this.flows.save(),
-      segments: segments.map(({ key, traffic, level }) => [key, Math.round(traffic), brief(level.rate)]),
+      segments: segments.map(({ key, traffic, level, expected }) => [
+        key,
+        Math.round(traffic),
+        brief(level.rate),
+        brief(expected.rate),
+      ]),
       channels: used.map(([id, record]) => [id, record.save(places)]),
     };
   }
 
   load({ pool, shares, flows, segments, channels }: SavedMeasurements): void {
     const { setting } = this;
-    [this.outcomes, setting.age, setting.level, setting.unrest] = pool;
+    [this.outcomes, setting.age, setting.level] = pool;
     this.#level.add(setting.level * this.outcomes, this.outcomes);
     this.#shares.load(shares, this.#clock.now());
     if (flows) this.flows.load(flows);
-    const admitted = segments.map(([key, traffic, level]) => {
+    const admitted = segments.map(([key, traffic, level, expected]) => {
       const segment = this.segments.admit(traitsOf(key));
-      if (segment) count(segment, level * traffic, traffic, level);
+      segment?.count(level * traffic, traffic, expected);
       return segment;
     });
     this.#channels.clear();
@@ -165,21 +171,13 @@ export class Measurements {
     if (rows.length === 0) return false;
 
     let moved = record.observe(total, setting);
-    setting.unrest +=
-      (record.total.unrest - setting.unrest) * Math.min(1, (total[0] + total[1] + total[2]) / 2_000);
     if (this.segments.all.size < 2) return moved;
     for (const [place, ...outcomes] of rows) {
       const segment = segments[place];
       if (!segment) continue;
-      count(segment, outcomes[0], outcomes[0] + outcomes[1] + outcomes[2], setting.level);
+      segment.count(outcomes[0], outcomes[0] + outcomes[1] + outcomes[2], record.total.mean);
       moved = record.observeIn(segment, outcomes, setting) || moved;
     }
     return moved;
   }
-}
-
-function count(segment: Segment, successes: number, outcomes: number, poolLevel: number): void {
-  if (segment.traffic === 0) segment.level.rate = poolLevel;
-  segment.traffic += outcomes;
-  segment.level.add(successes, outcomes);
 }

@@ -6,12 +6,30 @@ import { Average } from "./setting.js";
 export type SegmentKey = readonly [method: string, currency: string, country: string];
 
 /** Payments that are alike. One object stands for each, so that it can key a map. */
-export interface Segment {
+export class Segment {
   readonly key: SegmentKey;
   /** Recent outcomes, which decide who makes room for newcomers. */
-  traffic: number;
-  /** Its success rate, over all channels. */
-  readonly level: Average;
+  traffic = 0;
+  /** Its success rate, and the rate that the totals of the channels it went to would have had. */
+  readonly level = new Average(2_000, 0.9, 10);
+  readonly expected = new Average(2_000, 0.9, 10);
+
+  constructor(key: SegmentKey) {
+    this.key = key;
+  }
+
+  count(successes: number, outcomes: number, expectedRate: number): void {
+    if (this.traffic === 0) this.level.rate = this.expected.rate = expectedRate;
+    this.traffic += outcomes;
+    this.level.add(successes, outcomes);
+    this.expected.add(outcomes * expectedRate, outcomes);
+  }
+
+  /** A channel's overall rate, as it would be here if this segment is only harder or easier for everyone. */
+  adjust(rate: number): number {
+    const odds = rate * (this.level.rate + 1e-3) * (1.001 - this.expected.rate);
+    return odds / (odds + (1 - rate) * (1.001 - this.level.rate) * (this.expected.rate + 1e-3));
+  }
 }
 
 /** How many outcomes find no room before the quietest segments give up theirs. */
@@ -40,11 +58,7 @@ export class Segments {
       return undefined;
     }
     const { method = "", currency = "", country = "" } = payment;
-    const segment: Segment = {
-      key: [method, currency, country],
-      traffic: 0,
-      level: new Average(2_000, 0.9, 5),
-    };
+    const segment = new Segment([method, currency, country]);
     this.all.add(segment);
     this.#index(segment);
     return segment;

@@ -1,5 +1,3 @@
-import { P } from "./tune.js";
-
 /** What the pool around a channel is like now. */
 export interface Setting {
   /** The pool's own clock: see `Pace`. */
@@ -8,13 +6,12 @@ export interface Setting {
   level: number;
   /** Under 1 in a large pool, where each channel is the less likely to be the next to turn good. */
   hope: number;
-  /** How often the busy channels' rates have lately shifted, against what was expected. */
-  unrest: number;
 }
 
 /** Age runs with the clock at this gap between outcomes. */
 const USUAL_GAP_S = 0.1;
 const GAPS_AVERAGED = 200;
+const LEAST_AGE_PER_OUTCOME = 0.025;
 
 /**
  * Sets how fast knowledge ages, in seconds an outcome. By the clock alone, a small shop would know nothing
@@ -32,7 +29,7 @@ export class Pace {
     this.#outcomes = this.#outcomes * kept + outcomes;
     this.#lastAt = now;
     const gap = this.#seconds / this.#outcomes;
-    this.agePerOutcome = Math.max(P.minAge!, USUAL_GAP_S * (gap / USUAL_GAP_S) ** P.pw!);
+    this.agePerOutcome = Math.max(LEAST_AGE_PER_OUTCOME, USUAL_GAP_S * (gap / USUAL_GAP_S) ** 0.4);
   }
 }
 

@@ -1,5 +1,7 @@
 import type { Outlook } from "../measurement/belief.js";
-import { P } from "../measurement/tune.js";
+
+/** How a trial is stepped up as it ripens. Answers take time, so it is never begun all at once. */
+const URGE = { perRipeness: 0.5, most: 7 };
 
 export function meanOf(outlook: Outlook): number {
   let mean = 0;
@@ -49,7 +51,6 @@ export function trialOdds(outlook: Outlook, mean: number, bar: number, agePerPay
   const between = (mean + hoped) / 2;
   const payments = 1 + (2 * between * (1 - between)) / (hoped - mean) ** 2;
   const ripeness = (doubt * doubt) / (2 * growth * agePerPayment * gap * payments);
-  // Answers take time, so a ripe trial is stepped up and not begun all at once.
-  const urge = P.c! * Math.min(P.cap!, (P.u! * ripeness) ** P.k!);
+  const urge = Math.min(URGE.most, URGE.perRipeness * ripeness);
   return (urge * doubt) / (gap + (urge - 1) * doubt);
 }

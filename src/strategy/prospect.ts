@@ -2,8 +2,11 @@ import type { Outlook } from "../measurement/belief.js";
 import type { ChannelRecord } from "../measurement/channel.js";
 import type { Measurements } from "../measurement/measurements.js";
 import type { Segment } from "../measurement/segments.js";
-import { P } from "../measurement/tune.js";
 import { meanOf, trialOdds } from "./odds.js";
+
+const STALE_AGE = 4;
+/** Only an answer can clear a channel that seems to hang, so it gets a few payments. */
+const LEAST_ODDS = { any: 1e-5, hanging: 0.002 };
 
 /** One channel's prospects in one segment. They are worked out again only once they are out of date. */
 export class Prospect {
@@ -19,7 +22,7 @@ export class Prospect {
 
   refresh(record: ChannelRecord, segment: Segment | undefined, { setting }: Measurements): void {
     const isCurrent = record === this.#record && record.revision === this.#revision;
-    if (isCurrent && setting.age - this.#age < P.stale!) return;
+    if (isCurrent && setting.age - this.#age < STALE_AGE) return;
     this.#record = record;
     this.#revision = record.revision;
     this.#age = setting.age;
@@ -34,7 +37,7 @@ export class Prospect {
     const bar = chanceToMatch / (1 - this.#record!.swallowed);
     if (Math.abs(bar - this.#bar) > 0.05 * (bar - this.#mean)) {
       this.#bar = bar;
-      const least = this.#record!.swallowed > 0.02 ? P.hfloor! : P.floor!;
+      const least = this.#record!.swallowed > 0.02 ? LEAST_ODDS.hanging : LEAST_ODDS.any;
       this.#odds = Math.max(least, trialOdds(this.#outlook, this.#mean, bar, agePerPayment));
     }
     return this.#odds;
