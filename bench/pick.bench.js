@@ -75,7 +75,8 @@ for (const size of [10, 1000]) {
   await router.close();
 }
 
-for (const size of [100, 1000]) {
+{
+  const size = 100;
   const router = await createRouter({ table: ruledTable(size, size) });
   const payments = variedPayments(2 ** 14);
   const ns = await sideBySide({
