@@ -29,10 +29,12 @@ export function historyEntry(
 /** Newest first. */
 export async function readHistory(store: PoolStore): Promise<HistoryEntry[]> {
   const { entries } = await store.readLog(LOG, 0);
-  return entries.toReversed().map((entry) => {
+  const all = entries.toReversed().map((entry): HistoryEntry => {
     const [, version, at, by, action, changes] = JSON.parse(entry);
     return { version, at: new Date(at).toISOString(), by, action, changes };
   });
+  // A seed that was then applied as it stood is one version, and is told as the operator's.
+  return all.filter(({ action, version }, at) => action !== "seed" || all[at - 1]?.version !== version);
 }
 
 export async function tableAt(store: PoolStore, live: Edition, version: number): Promise<Table> {

@@ -70,8 +70,7 @@ export class SharedTable {
         // Applying a seed unchanged makes no version, but does make it an operator's table.
         if (!changed && !held.head.seed) return { version, changes };
         const edition = editOf(held, table, version, this.#clock.now());
-        const deed = changed ? { action, changes, by } : undefined;
-        if (await this.#publish(edition, headText, deed))
+        if (await this.#publish(edition, headText, { action, changes, by }))
           return { version, changes: structuredClone(changes) };
       }
     };
@@ -80,12 +79,12 @@ export class SharedTable {
     return result;
   }
 
-  async #publish(edition: Edition, expected: string | undefined, deed: Deed | undefined): Promise<boolean> {
+  async #publish(edition: Edition, expected: string | undefined, deed: Deed): Promise<boolean> {
     const headText = JSON.stringify(edition.head);
     const done = await this.#store.change({
       expect: { [HEAD]: expected },
       set: { [HEAD]: headText, [TABLE]: JSON.stringify(edition.table) },
-      append: deed && historyEntry(edition.head.version, this.#clock.now(), deed),
+      append: historyEntry(edition.head.version, this.#clock.now(), deed),
       announce: true,
     });
     // A push may have brought a still later edition while this one was being written.

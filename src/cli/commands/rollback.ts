@@ -23,7 +23,8 @@ async function rollback(given: number | undefined, flags: ChangeFlags): Promise<
 }
 
 async function previousVersion(router: Router): Promise<number> {
-  const [, previous] = await router.history();
+  const history = await router.history();
+  const previous = history.find(({ version }) => version < history[0]!.version);
   if (!previous) throw new PaydrawError("unknown_version", "there is no earlier version to go back to");
   return previous.version;
 }
