@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
 import { invalid, type PaydrawError, type Problem } from "../errors.js";
 import { limits } from "../limits.js";
@@ -18,9 +19,19 @@ interface Part<T> {
   path: Path;
 }
 
+/** What each checked table held when it was handed out. One table is often loaded, previewed and then applied. */
+const checkedTexts = new WeakMap<object, string>();
+
 /** The table, checked and tidied, or `invalid_table` with every problem. `found` are those its reader met. */
 export function checkTable(input: unknown, locate: Locate, found: Problem[] = []): Table {
-  return checkPart(input, { schema: tableSchema, value: input, path: [] }, locate, found);
+  const known = checkedTexts.get(input as object);
+  const copy: Table | undefined = known && JSON.parse(known);
+  const table =
+    copy && isDeepStrictEqual(copy, input)
+      ? copy
+      : checkPart(input, { schema: tableSchema, value: input, path: [] }, locate, found);
+  checkedTexts.set(table, table === copy ? known! : JSON.stringify(table));
+  return table;
 }
 
 /** As `checkTable`, where only one channel is unchecked. Gives that channel. */
@@ -37,8 +48,11 @@ function checkPart<T>(input: unknown, part: Part<T>, locate: Locate, found: Prob
   const fail = (flaws: Flaw[]): PaydrawError => {
     // What the reader refused is not in the input, and need not be reported again as missing.
     const refused = new Set(found.map(({ row, field }) => `${row} ${field}`));
-    const located = flaws.map(({ path, message }) => ({ ...locate(path), message }));
-    return tableError([...found, ...located.filter(({ row, field }) => !refused.has(`${row} ${field}`))]);
+    const located = flaws
+      .slice(0, limits.problems + found.length)
+      .map(({ path, message }) => ({ ...locate(path), message }));
+    const fresh = located.filter(({ row, field }) => !refused.has(`${row} ${field}`));
+    return tableError([...found, ...fresh], flaws.length - located.length);
   };
 
   if (!isMapping(input))
@@ -62,9 +76,9 @@ export function fieldName(path: Path): string | undefined {
   return steps.join("").replace(/^\./, "") || undefined;
 }
 
-function tableError(problems: Problem[]): PaydrawError {
+function tableError(problems: Problem[], unlisted: number): PaydrawError {
   const listed = problems.sort((a, b) => (a.row ?? 0) - (b.row ?? 0)).slice(0, limits.problems);
-  const more = problems.length - listed.length;
+  const more = unlisted + problems.length - listed.length;
   return invalid("invalid_table", more > 0 ? [...listed, { message: `and ${more} more problems` }] : listed);
 }
 

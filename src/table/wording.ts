@@ -4,7 +4,12 @@ const longestQuote = 60;
 
 /** Refuses one value. The caller that knows its place adds that. */
 export function refuse(message: string): never {
-  throw new PaydrawError("invalid_input", message);
+  // A stack says nothing of a user's value, and for a file full of bad ones would be most of the work.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  const error = new PaydrawError("invalid_input", message);
+  Error.stackTraceLimit = stackTraceLimit;
+  throw error;
 }
 
 /** A user's text, safe to show: short, with nothing invisible, and without any URL, which may hold a secret. */

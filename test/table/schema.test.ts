@@ -205,6 +205,14 @@ describe("limits", () => {
     expect((await check(table))[0]!.message).toMatch(/nested/);
   });
 
+  it("hold for a checked table that was then changed", async () => {
+    const table = parseTable({ channels: [{ id: 1, weight: 1 }] });
+    const again = parseTable(table);
+    table.channels[0]!.weight = -1;
+    expect(again).toEqual({ channels: [{ id: "1", weight: 1 }] });
+    expect(await check(table)).toMatchObject([{ field: "channels[0].weight" }]);
+  });
+
   it("cut a very long list of problems short", async () => {
     const problems = await check({ channels: channels(limits.problems + 7, { weight: -1 }) });
     expect(problems.slice(limits.problems)).toEqual([{ message: "and 7 more problems" }]);

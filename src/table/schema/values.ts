@@ -109,8 +109,9 @@ function readNumber(typed: string): number {
 
 function oneOf<const Word extends string>(typed: string, words: readonly Word[]): Word {
   const plain = plainText(typed).toLowerCase();
-  return (
-    words.find((word) => word === plain) ??
-    refuse(`${quote(typed)} is not one of ${words.join(", ")}${suggestion(plain, words)}`)
-  );
+  const found = words.find((word) => word === plain);
+  if (found) return found;
+  // "inactive" is two letters from "active", and no slip for it.
+  const slips = words.filter((word) => !plain.endsWith(word));
+  return refuse(`${quote(typed)} is not one of ${words.join(", ")}${suggestion(plain, slips)}`);
 }
