@@ -1,4 +1,5 @@
 import { plainText } from "../table/decimal.js";
+import { hasOffset } from "../table/instant.js";
 import { quote, refuse } from "../table/wording.js";
 import type { Cell } from "./rows.js";
 
@@ -30,6 +31,25 @@ export function dateOrderOf(cells: Iterable<Cell>): DateOrder {
     if (Number(second) > 12) seen.add("month-first");
   }
   return seen.size === 1 ? [...seen][0] : undefined;
+}
+
+/** The offset that a header's unit states, as in "Created (UTC)" or "维护开始(北京时间)". Refuses a zone it cannot place. */
+export function offsetOfUnit(unit = ""): string | undefined {
+  if (/^(北京|中国|BEIJING|CHINA)/.test(unit)) return "+08:00";
+  const match = /^(?:UTC|GMT|(?=[+-]))(?: ?([+-])(\d\d?)(?::?(\d\d))?)?$/.exec(unit);
+  if (match) return match[1] ? `${match[1]}${twoDigits(match[2]!)}:${match[3] ?? "00"}` : "Z";
+  if (
+    /^[A-Z]{1,4}T$|^(ASIA|EUROPE|AMERICA|AFRICA|AUSTRALIA|PACIFIC)\/|(?<!本地|当地|日期|LOCAL |DATE ?)(时间|TIME)$/.test(
+      unit,
+    )
+  )
+    refuse(`the header's time zone ${quote(unit)} is unclear: write its offset, as in "(UTC+8)"`);
+  return undefined;
+}
+
+/** An ISO time with the offset that its header states, unless it has its own. */
+export function inZoneOf(unit: string | undefined, iso: string): string {
+  return iso.includes("T") && !hasOffset(iso) ? iso + (offsetOfUnit(unit) ?? "") : iso;
 }
 
 /**

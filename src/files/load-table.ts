@@ -1,4 +1,3 @@
-import { extname } from "node:path";
 import { hasCode, invalid } from "../errors.js";
 import { limits } from "../limits.js";
 import { checkTable, fieldName } from "../table/check.js";
@@ -24,17 +23,20 @@ export function readTable(
   return readByFormat(bytes, fileName, encoding).catch(asTableError);
 }
 
+/** JSON is read as YAML. */
+export function isYaml(file: string): boolean {
+  return /\.(ya?ml|json)$/i.test(file);
+}
+
 async function readByFormat(bytes: Uint8Array, file: string, encoding: string | undefined): Promise<Table> {
   checkSize(file, bytes.length, limits.tableFileBytes);
-  const extension = extname(file).toLowerCase();
-  if ([".yaml", ".yml", ".json"].includes(extension)) {
+  if (isYaml(file)) {
     const { readYaml } = await import("./yaml.js");
     const { value, lineOf } = readYaml(decodeText(bytes, file, encoding), file);
+    if (typeof value === "string")
+      throw fileError(file, "is plain text with no keys: if it is a sheet, name it .csv");
     return checkTable(value, (path) => ({ file, row: lineOf(path), field: fieldName(path) }));
   }
-  const { isSheet } = await import("./sheet.js");
-  if (!isSheet(file))
-    throw fileError(file, "is of no known format: save it as .yaml, .json, .csv, .tsv or .xlsx");
   const { readChannelSheet } = await import("./channels/read.js");
   return readChannelSheet(bytes, file, encoding);
 }

@@ -30,7 +30,7 @@ export function decimalMarkOf(cells: Iterable<Cell>, delimiter?: string): Decima
  * `scale` is a 万 or 亿 that applies unless the cell has its own.
  */
 export function readDecimal({ text, kind }: Cell, mark: DecimalMark, scale = ""): string {
-  if (scale === "" && (kind === "number" || /^[1-9]\d{0,14}$/.test(text))) return text;
+  if (scale === "" && (kind === "number" ? /\d$/ : /^[1-9]\d{0,14}$/).test(text)) return text;
   const plain = text.length > longestNumber ? "" : plainText(text).replace("−", "-");
   const [, sign, digits, exponent = 0, suffix = ""] =
     /^([+-]?)([\d.,' ’]*\d)(?:e([+-]?\d{1,2}))? ?([万亿]?)$/i.exec(plain) ?? [];

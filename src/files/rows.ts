@@ -1,5 +1,5 @@
 /**
- * A cell, trimmed. Only a workbook has kinds other than `text`, each in one spelling: `number` "1234.5",
+ * A cell, trimmed. Only a workbook has kinds other than `text`, each in one spelling: `number` "1234.5" or "5万",
  * `percent` "0.55%", `date` "2027-02-01T01:00:00" or "2027-02-01", and `error` "#N/A".
  */
 export interface Cell {
@@ -32,6 +32,8 @@ export interface SheetOptions {
   maxWorkbookBytes: number;
   /** Asked of the first rows, of each worksheet and under each delimiter, until it says yes. */
   isHeader: HeaderTest;
+  /** Ends the message "is of no known format: save it as …". */
+  formats: string;
   /** Ends the message "found no header row: it should …". */
   headerHint: string;
   /** Called once, before any row. `delimiter` is left out for a workbook. */
@@ -48,4 +50,13 @@ export const emptyCell: Cell = { text: "", kind: "text" };
 
 export function isBlank({ cells }: Row): boolean {
   return cells.every(({ text }) => text === "");
+}
+
+/** Sheets that were joined end to end repeat their header. */
+export function repeatsHeader({ cells }: Row, header: Row): boolean {
+  return header.cells.every(({ text }, index) => text === (cells[index]?.text ?? ""));
+}
+
+export function isTotal(label: string): boolean {
+  return /^((grand |sub ?)?totals?|sum|合\s*计|总\s*计|小\s*计|汇\s*总)\s*[:：]?$/i.test(label);
 }

@@ -39,6 +39,11 @@ describe("a sheet as people save it", () => {
       "the percent sign in the header": clean.replaceAll("%", "").replace("fee", "费率（％）"),
       "ids guarded from a spreadsheet": clean.replace("007", '="007"').replace("102", "`102"),
       "quotes after spaces": clean.replace("Alipay", ' "Alipay"'),
+      "its header repeated": clean.replace("102", "id,name,weight,fee,status\n102"),
+      "a comma after each row": clean.replace(/(active|maintenance)\n/g, "$1,\n"),
+      "columns of contacts": clean
+        .replace(/(?<=.)\n/g, ",a,b,c\n")
+        .replace("status,a,b,c", "status,Last updated,联系人,备注信息"),
       "columns of notes": clean.replace(/(?<=.)\n/g, ",a,b\n").replace("status,a,b", "status,备注,#owner"),
     }),
   )("with %s gives the same table", async (_, text) => expect(await read(text)).toEqual(table));
@@ -93,12 +98,45 @@ b,,,USD EUR,-,100 USD,不限,,,,,,,,否,`;
     });
   });
 
+  it("may say that anything goes", async () => {
+    const text =
+      "id,methods,国家,currency,hours,max amount\n1,All,全部,any,全天,unlimited\n2,N/A,*,所有,24x7,无限制";
+    expect(await read(text)).toEqual({ channels: [{ id: "1" }, { id: "2" }] });
+  });
+
+  it.each([
+    ["UTC", "Z"],
+    ["GMT+5:30", "+05:30"],
+    ["北京时间", "+08:00"],
+    ["yyyy/mm/dd", ""],
+  ])("reads times under the header (%s)", async (unit, offset) => {
+    const text = `id,维护开始(${unit}),维护结束(${unit}),时区\n1,2027/2/1 1:00,2027/2/1 3:00,Europe/Paris`;
+    expect((await read(text)).channels[0]!.maintenance).toEqual([
+      { from: `2027-02-01T01:00${offset}`, to: `2027-02-01T03:00${offset}` },
+    ]);
+  });
+
+  it("takes a row's currency for its amounts, in whichever column it stands", async () => {
+    expect((await read("id,max amount ($),min amount,currency\n1,50,$1,HKD")).channels[0]!.accepts).toEqual({
+      currency: ["HKD"],
+      amount: { min: "1 HKD", max: "50 HKD" },
+    });
+  });
+
   it("is the same table as the YAML example", async () => {
     expect(await loadTable("examples/channels.csv")).toEqual(await loadTable("examples/channels.yaml"));
   });
 });
 
 describe("a bad sheet", () => {
+  it.each([
+    ["t.yaml", /if it is a sheet, name it .csv/],
+    ["t.xls", /no known format/],
+    ["t.xlsx", /another format renamed/],
+  ])("under the name %s is told so", async (name, message) => {
+    expect((await problemsOf(() => read(clean, name)))[0]!.message).toMatch(message);
+  });
+
   it("has every problem named once, by file, row and field", async () => {
     expect(
       await problems("标题\n\nid,权重,fee,status\n1,-1,0.55,active\n\n1,many,1%,paused\n3,,1%,"),
@@ -133,6 +171,14 @@ describe("a bad sheet", () => {
     ["id,status\n1,#N/A", 2, "status", /not a value/],
     ["id,fallback\n1,yes\n2,yes", 3, "fallback", /one fallback/],
     ["id,max amount\n1,$50", 2, "max amount", /needs its currency/],
+    ["id,max amount,currency\n1,$50,EUR", 2, "max amount", /is in \$, which is not EUR/],
+    ["id,max amount (分),currency\n1,50,CNY", 2, "max amount", /header's unit "分"/],
+    ["id,currency\n1,ALL", 2, "currency (currencies)", /any currency or the Albanian lek/],
+    ["id,daily count (k),timezone\n1,5,UTC", 2, "daily count", /header's unit "K"/],
+    ["id,hours (UTC),timezone\n1,08:00-20:00,Asia/Shanghai", 2, "hours", /table's timezone/],
+    ["id,weight,fee,notes\n1,4,0,55%,\n2,3,0.6%,", 2, "column 2", /more cells than the header/],
+    ["id,name,weight,notes\n1,a,4,5,\n2,b,3,x", 2, "column 3", /"4,5" is one figure/],
+    ["id,status\n1,inactive", 2, "status", /disabled$/],
     ["id,monthly count\n1,5", 2, "monthly count", /needs the table's timezone/],
     ["id,daily count,monthly count,timezone\n1,5,0,UTC", 2, "monthly count", /cap of 0/],
     ["id,name,timezone\n1,A,\n2,B,Beijing", 3, "timezone", /not a time zone/],

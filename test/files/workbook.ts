@@ -4,10 +4,19 @@ import { strToU8, zipSync } from "fflate";
 export type TestCell =
   string | number | [stored: number | string, format: keyof typeof formats] | { xml: string };
 
-const formats = { percent: 10, quotedPercent: 164, padded: 165, date: 14, dateTime: 166 };
+const formats = {
+  percent: 10,
+  quotedPercent: 164,
+  padded: 165,
+  date: 14,
+  dateTime: 166,
+  inWan: 167,
+  asWan: 168,
+};
 const styles = `<styleSheet><numFmts>
   <numFmt numFmtId="164" formatCode="0.00&quot;%&quot;"/><numFmt numFmtId="165" formatCode="000"/>
-  <numFmt numFmtId="166" formatCode="yyyy&quot;年&quot;m&quot;月&quot;d&quot;日&quot;\\ h:mm"/></numFmts>
+  <numFmt numFmtId="166" formatCode="yyyy&quot;年&quot;m&quot;月&quot;d&quot;日&quot;\\ h:mm"/>
+  <numFmt numFmtId="167" formatCode="0&quot;万&quot;"/><numFmt numFmtId="168" formatCode="0\\.0,&quot;万&quot;"/></numFmts>
   <cellStyleXfs><xf numFmtId="9"/></cellStyleXfs>
   <cellXfs><xf numFmtId="0"/>${Object.values(formats)
     .map((id) => `<xf numFmtId="${id}"/>`)

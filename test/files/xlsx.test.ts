@@ -33,6 +33,19 @@ describe("cells", () => {
     );
   });
 
+  it("are worth what they show when their format adds 万", async () => {
+    const read = await channels(
+      ["id", "单笔限额(元)", "weight"],
+      [1, [1.234, "inWan"], [2, "inWan"]],
+      [2, [12_340, "asWan"], 20_000],
+    );
+    expect(read).toMatchObject(Array(2).fill({ weight: 20_000, accepts: { amount: { max: "12340 CNY" } } }));
+  });
+
+  it.each(["t.csv", "t.xls"])("are read from a workbook renamed %s", async (name) => {
+    expect(await readTable(workbook([{ rows: [["id"], [1]] }]), name)).toEqual({ channels: [{ id: "1" }] });
+  });
+
   it("are numbers whatever the decimal mark of the text around them", async () => {
     expect(await channels(["id", "weight", "fee"], [1, 1.234, "0,55%"])).toEqual([
       { id: "1", weight: 1.234, fee: "0.55%" },

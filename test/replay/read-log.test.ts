@@ -76,6 +76,25 @@ test("an amount needs no currency", async () => {
   ]);
 });
 
+test.each(["Created (UTC)", "created_utc"])(
+  "the header %s overrules the table's time zone",
+  async (title) => {
+    const table = { timezone: "Asia/Shanghai", channels: [{ id: "a" }] };
+    const [{ time }] = await read(`${title},channel,outcome\n2027-02-01 09:30,a,1\n`, { table });
+    expect(time).toBe(Date.UTC(2027, 1, 1, 9, 30));
+  },
+);
+
+test.each([
+  ["latency", 2000],
+  ["耗时(秒)", 2_000_000],
+  ["duration_s", 2_000_000],
+  ["latency (µs)", 2],
+])("a latency of 2000 under %s is %d ms", async (latency, ms) => {
+  const log = `time,channel,outcome,${latency}\n2027-02-01,a,1,2000\n`;
+  expect(await read(log, { columns: { latency } })).toMatchObject([{ latencyMs: ms }]);
+});
+
 test("GBK needs its encoding named", async () => {
   const gbk = Buffer.concat([
     Buffer.from("time,channel,outcome\n2027-02-01,a,"),
@@ -93,6 +112,8 @@ test.each([
     /has no channel column: name one of "time", "route", "outcome" with --channel-column/,
   ],
   ["time,channel,status,status\n2027-02-01,a,1,0\n", /has two columns "status"/],
+  ["time (CST),channel,outcome\n2027-02-01 09:00,a,1\n", /time zone "CST" is unclear/],
+  ["time,channel,outcome,latency (min)\n2027-02-01,a,1,2\n", /unit "MIN"/],
   [header, /has no attempts/],
   [`${header}01/02/2027,a,1,5,x\n`, /row 2, time: .* could have the day or the month first/],
   [`${header}2027-02-30 10:00,a,1,5,x\n`, /row 2, time: "2027-02-30.* is not on the calendar/],

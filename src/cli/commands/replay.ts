@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { loadTable } from "../../files/load-table.js";
+import { isYaml, loadTable } from "../../files/load-table.js";
 import { type Columns, type NamedColumns, type Role, roles } from "../../replay/read/columns.js";
 import { readLog } from "../../replay/read/read-log.js";
 import { replay } from "../../replay/replay.js";
@@ -62,7 +62,7 @@ function currencyCode(text: string): string {
 async function run(file: string, flags: Flags): Promise<void> {
   const { encoding, success, currency, seed } = flags;
   // YAML and JSON are UTF-8 even beside a log that Excel saved otherwise.
-  const tableEncoding = /\.(ya?ml|json)$/i.test(flags.table ?? "") ? undefined : encoding;
+  const tableEncoding = isYaml(flags.table ?? "") ? undefined : encoding;
   const table =
     flags.table === undefined ? undefined : await loadTable(flags.table, { encoding: tableEncoding });
   const named: NamedColumns = { segments: flags.segment };

@@ -1,7 +1,7 @@
 import { plainText } from "../../table/decimal.js";
-import { knownCurrency } from "../../table/money.js";
+import { isCurrency, knownCurrency } from "../../table/money.js";
 import { quote, refuse } from "../../table/wording.js";
-import { type DateOrder, readDate } from "../dates.js";
+import { type DateOrder, inZoneOf, offsetOfUnit, readDate } from "../dates.js";
 import { type DecimalMark, readDecimal } from "../numbers.js";
 import type { Cell } from "../rows.js";
 
@@ -38,6 +38,11 @@ const currencyWords: Record<string, string> = {
   "€": "EUR",
   港币: "HKD",
   日元: "JPY",
+  LEK: "ALL",
+};
+const currenciesOfSign: Record<string, string[]> = {
+  "¥": ["CNY", "JPY"],
+  $: "USD ARS AUD CAD CLP COP HKD MXN NZD SGD TWD".split(" "),
 };
 
 export function text(cell: Cell): string {
@@ -55,21 +60,26 @@ export function id({ text, kind }: Cell): string {
   return text;
 }
 
-export function list(cell: Cell): string[] {
-  return cell.text.split(/[,;|/、，；\n]/).flatMap((item) => item.trim() || []);
+/** "All" leaves the key out. Taken for a method's name, it would match no payment. */
+export function list({ text }: Cell): string[] | undefined {
+  if (/^(|all|any|n\/a|\*|全部|所有|任意)$/i.test(text)) return undefined;
+  return text.split(/[,;|/、，；\n]/).flatMap((item) => item.trim() || []);
 }
 
-export function currencies(cell: Cell): string[] {
-  return list(cell).flatMap((item) => item.split(/\s+/).map(currencyOf));
+export function currencies(cell: Cell): string[] | undefined {
+  if (cell.text === "ALL") refuse('"ALL" could mean any currency or the Albanian lek: write "any" or "lek"');
+  return list(cell)?.flatMap((item) => item.split(/\s+/).map(currencyOf));
 }
 
 /** "40%" is a weight of 40, but only among other percentages: beside "0.6" it could be either. */
 export function weight(cell: Cell, context: Context): string {
-  if (!context.percentWeights) return number(cell, context);
-  return number({ ...cell, text: cell.text.replace(/[%％]$/, "").trim() }, context);
+  const text = context.percentWeights ? cell.text.replace(/[%％]$/, "").trim() : cell.text;
+  return readDecimal({ ...cell, text }, context.mark, scaleOf(context.unit));
 }
 
-export function number(cell: Cell, { mark, unit }: Context): string {
+export function count(cell: Cell, { mark, unit = "" }: Context): string {
+  if (!/^([万亿]?[笔次单]?|笔数|PAYMENTS|TRANSACTIONS|ORDERS|COUNT)$/.test(unit))
+    refuse(`the header's unit ${quote(unit)} is not known: write the whole figure, with no unit`);
   return readDecimal(cell, mark, scaleOf(unit));
 }
 
@@ -101,14 +111,31 @@ export function money(cell: Cell, { mark, unit, currency: ofRow }: Context): str
   const own = (before || after)?.replace(/^[¥$]$/, "");
   // A header's 万元 is for bare figures only: "5000 CNY" under it is 5000.
   const amount = readDecimal({ text: figure, kind: cell.kind }, mark, own ? undefined : scaleOf(unit));
-  const currency = own || unit?.replace(/^[万亿]/, "") || ofRow;
+  const ofHeader = unit?.replace(/^[万亿]|^[¥$]$/, "");
+  if (!own && ofHeader && !isCurrency(currencyOf(ofHeader)))
+    refuse(`the header's unit ${quote(unit!)} is not a currency: write it as in "(CNY)" or "(万元)"`);
+  const currency = own || ofHeader || ofRow;
   if (!currency)
     refuse(`${quote(cell.text)} needs its currency, in the cell ("${amount} CNY") or the header ("(CNY)")`);
+  // "$50" in a row that takes CNY is not 50 CNY.
+  const sign = /[¥$]/.exec(`${before}${after}${own ? "" : unit}`)?.[0];
+  if (!own && sign && !currenciesOfSign[sign]!.includes(currencyOf(currency)))
+    refuse(
+      `${quote(cell.text)} is in ${sign}, which is not ${currencyOf(currency)}: write its currency's code`,
+    );
   return `${amount} ${knownCurrency(currencyOf(currency))}`;
 }
 
-export function instant(cell: Cell, { order }: Context): string {
-  return readDate(cell, order);
+export function instant(cell: Cell, { order, unit }: Context): string {
+  return inZoneOf(unit, readDate(cell, order));
+}
+
+export function hours({ text }: Cell, { unit }: Context): string | undefined {
+  if (/^(全天|24 ?(h|hours|小时)|24 ?[x×*/] ?7|7 ?[x×*] ?24(小时)?|always)$/i.test(plainText(text)))
+    return undefined;
+  if (offsetOfUnit(unit))
+    refuse("hours are in the table's timezone: give it in a timezone column, and not in this header");
+  return text;
 }
 
 export function yesOrNo({ text }: Cell): true | undefined {
@@ -118,7 +145,7 @@ export function yesOrNo({ text }: Cell): true | undefined {
     : refuse(`${quote(text)} is neither yes nor no`);
 }
 
-function currencyOf(word: string): string {
+export function currencyOf(word: string): string {
   const upper = plainText(word).toUpperCase();
   return currencyWords[upper] ?? upper;
 }

@@ -18,6 +18,7 @@ export async function readGrid(bytes: Uint8Array, file: string, encoding: string
     encoding,
     maxWorkbookBytes: limits.tableWorkbookBytes,
     isHeader: isChannelHeader,
+    formats: ".yaml, .json, .csv, .tsv or .xlsx",
     headerHint: "name the columns, as in id,name,weight,fee,status or 渠道ID,渠道名称,权重,费率,当前状态",
     onHeader(header, delimiter) {
       if (!header.cells.some(({ text }) => namesId(readHeader(text).name)))

@@ -20,11 +20,9 @@ export interface Column {
   field: string;
 }
 
-const noteHeaders = new Set(
-  "note notes remark remarks comment comments description no 备注 说明 描述 序号 负责人 更新时间 创建时间".split(
-    " ",
-  ),
-);
+/** Columns that people keep for each other, as `readHeader` spells them. */
+const noteHeader =
+  /^((note|remark|comment|memo)s?\d*|description|no|owner|contact|email|phone|(last)?(updated|modified|created)(at|by|on)?|备注.*|.*备注|说明|描述|序号|负责人|联系(人|方式|电话)|(更新|修改|创建)(时间|日期|人))$/;
 
 /** Two known columns, so that a title such as "Channels" or a line such as "ID: 7" is not taken for the header. */
 export function isChannelHeader(texts: string[]): boolean {
@@ -34,7 +32,7 @@ export function isChannelHeader(texts: string[]): boolean {
   if (names.length === 1) return columnNamed(names[0]!) === idColumn;
   return (
     known.length > 1 ||
-    names.some((name) => !columnNamed(name) && (noteHeaders.has(name) || nearestHeader(name)))
+    names.some((name) => !columnNamed(name) && (noteHeader.test(name) || nearestHeader(name)))
   );
 }
 
@@ -50,7 +48,7 @@ export function readColumns(header: Row, filled: Set<number>): { columns: Column
   const messages: [field: string, message: string][] = [];
 
   for (const [index, { text, name, unit }] of headers.entries()) {
-    if (text.startsWith("#") || noteHeaders.has(name)) continue;
+    if (text.startsWith("#") || noteHeader.test(name)) continue;
     let kind = columnNamed(name);
     if (kind === channelColumn) kind = hasId ? nameColumn : idColumn;
     const field = quote(text).slice(1, -1);
@@ -58,7 +56,10 @@ export function readColumns(header: Row, filled: Set<number>): { columns: Column
       // Passing over a column could lose a cap or a status without a word.
       if (text !== "" && filled.has(index)) messages.push([field, unknownColumn(name)]);
     } else if (columns.some((column) => column.kind === kind)) {
-      messages.push([field, `is a second column for ${englishHeader(kind)}`]);
+      messages.push([
+        field,
+        `is a second column for ${englishHeader(kind)}; to have one passed over, start its header with "#"`,
+      ]);
     } else {
       const english = englishHeader(kind);
       const isEnglish = name === readHeader(english).name;

@@ -23,6 +23,8 @@ export async function readChannelSheet(bytes: Uint8Array, file: string, encoding
   );
   const { columns, problems } = readColumns(grid.header, filled);
 
+  // A row's amounts may need its currency, so that is read first.
+  columns.sort((a, b) => Number(b.kind === currencyColumn) - Number(a.kind === currencyColumn));
   const rows = channelRows(grid, columns, problems);
   const habits = habitsOf(rows, columns, grid.delimiter);
   const settings = new Map<string, { value: unknown; row: number }>();
@@ -78,7 +80,7 @@ function habitsOf(rows: Row[], columns: Column[], delimiter: string | undefined)
       .filter(({ text }) => text.length <= limits.tableTextLength);
   return {
     mark: decimalMarkOf(
-      cellsFor(readers.weight, readers.number, readers.money, readers.fee, readers.percent),
+      cellsFor(readers.weight, readers.count, readers.money, readers.fee, readers.percent),
       delimiter,
     ),
     order: dateOrderOf(cellsFor(readers.instant)),
@@ -87,19 +89,16 @@ function habitsOf(rows: Row[], columns: Column[], delimiter: string | undefined)
 }
 
 function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[]): Fields {
-  const cellIn = (column: Column | undefined): Cell => (column && row.cells[column.index]) ?? emptyCell;
-  const currencies = readers.currencies(cellIn(columns.find(({ kind }) => kind === currencyColumn)));
-  const currency = currencies.length === 1 ? currencies[0] : undefined;
-  const fields: Fields = {};
-  for (const column of columns) {
-    const { kind, unit, field } = column;
-    const cell = cellIn(column);
+  const fields: Fields & { accepts?: { currency?: string[] } } = {};
+  for (const { kind, index, unit, field } of columns) {
+    const cell = row.cells[index] ?? emptyCell;
     // A dash for a status could as well mean "off".
     if (cell.text === "" || (isEmptyMark(cell.text) && kind.path[0] !== "status")) continue;
     try {
       if (cell.kind === "error" || isSpreadsheetError(cell.text))
         refuse(`holds ${quote(cell.text)}, not a value`);
       if (cell.text.length > limits.urlLength) refuse("is too long");
+      const currency = fields.accepts?.currency?.length === 1 ? fields.accepts.currency[0] : undefined;
       setAt(fields, kind.path, kind.read(cell, { ...habits, unit, currency }));
     } catch (error) {
       if (!(error instanceof PaydrawError)) throw error;

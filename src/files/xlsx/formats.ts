@@ -51,6 +51,9 @@ function formatOf(code: string, epochMs: number): NumberFormat {
   if (symbols.includes("%")) return (stored) => ({ text: `${plainNumber(stored, 2)}%`, kind: "percent" });
   // A percent sign in quotes is shown without multiplying by 100.
   if (/["\\] ?%/.test(code)) return (stored) => ({ text: `${plainNumber(stored, 0)}%`, kind: "percent" });
+  // 0"万" shows 100 as 100万. With a comma or a forced point before it, the format itself does the dividing.
+  const scale = /^(?:".")?[^"\\!]*[0#] ?["\\]? ?([万亿])/.exec(code)?.[1];
+  if (scale) return (stored) => ({ text: plainNumber(stored, 0) + scale, kind: "number" });
   if (/[ymdhs]/i.test(symbols)) return (stored) => dateCell(stored, epochMs, /[hs]/i.test(symbols));
   if (/^00+$/.test(code))
     return (stored) => ({

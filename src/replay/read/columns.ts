@@ -6,7 +6,7 @@ import { quote, suggestion } from "../../table/wording.js";
 /** The headers of each column, as `readHeader` spells them. Where a log has several, the earliest here wins. */
 const headersByRole = {
   time:
-    "attemptedat createdat created createtime 创建时间 下单时间 time timestamp tmsp datetime ts transactiontime " +
+    "attemptedat createdat createdatutc createdutc createddate created createtime 创建时间 下单时间 time timestamp tmsp datetime ts transactiontime " +
     "paymenttime 交易时间 时间 支付时间 date transactiondate 交易日期 日期",
   channel:
     "channelid channel paymentchannel 渠道id 渠道编号 通道id 渠道 支付渠道 通道 支付通道 " +

@@ -42,6 +42,7 @@ export async function readLog(file: string, options: LogOptions = {}): Promise<L
   await readSheet(await readBytes(file, limits.logFileBytes), file, {
     encoding: options.encoding,
     maxWorkbookBytes: limits.logWorkbookBytes,
+    formats: ".csv, .tsv or .xlsx",
     headerHint,
     isHeader: (texts) => isHeader(texts, named),
     onHeader(header: Row, delimiter?: string): void {

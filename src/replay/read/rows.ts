@@ -2,7 +2,7 @@ import { invalid, PaydrawError } from "../../errors.js";
 import { id } from "../../files/channels/cells.js";
 import { dateOrderOf } from "../../files/dates.js";
 import { decimalMarkOf } from "../../files/numbers.js";
-import { type Cell, emptyCell, type Row } from "../../files/rows.js";
+import { type Cell, emptyCell, isTotal, type Row, repeatsHeader } from "../../files/rows.js";
 import { limits } from "../../limits.js";
 import type { Outcome } from "../../payment/types.js";
 import { plainText } from "../../table/decimal.js";
@@ -41,8 +41,6 @@ interface Unfinished {
 /** "NA" is left out, being Namibia. */
 const missing = /^(|-+|—|n\/a|#n\/a|null|nan|none|\\n)$/i;
 
-const total = /^((grand )?totals?|sum|合计|总计|汇总)[:：]?$/i;
-
 export class RowReader {
   readonly #layout: Layout;
   readonly #options: RowOptions;
@@ -62,11 +60,11 @@ export class RowReader {
     for (const { id } of channels) this.#channelIds.set(id, id);
   }
 
-  add({ number, cells }: Row): void {
+  add(row: Row): void {
+    const { number, cells } = row;
     const { header, columns } = this.#layout;
-    // Exports that were joined end to end repeat their header.
-    if (header.cells.every(({ text }, index) => text === (cells[index]?.text ?? ""))) return;
-    if (total.test(cells[0]!.text) && cellIn(cells, columns.outcome) === emptyCell) return;
+    if (repeatsHeader(row, header)) return;
+    if (isTotal(cells[0]!.text) && cellIn(cells, columns.outcome) === emptyCell) return;
     if (
       cells.length > header.cells.length &&
       cells.slice(header.cells.length).some(({ text }) => text !== "")
@@ -98,6 +96,7 @@ export class RowReader {
       delimiter,
     );
     const readTime = timeReader(
+      columns.time,
       dateOrderOf(rows.map(({ time }) => time)),
       this.#options.table?.timezone ?? "UTC",
     );

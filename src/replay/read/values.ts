@@ -1,5 +1,5 @@
-import { currencies, money } from "../../files/channels/cells.js";
-import { type DateOrder, readDate } from "../../files/dates.js";
+import { currencyOf, money } from "../../files/channels/cells.js";
+import { type DateOrder, inZoneOf, readDate } from "../../files/dates.js";
 import { type DecimalMark, readDecimal } from "../../files/numbers.js";
 import type { Cell } from "../../files/rows.js";
 import { plainText } from "../../table/decimal.js";
@@ -21,15 +21,17 @@ export function memoized<T>(read: (text: string) => T): (text: string) => T {
 const SERIAL_EPOCH_MS = Date.UTC(1899, 11, 30);
 
 /** Reads dates, seconds or milliseconds since 1970, and a spreadsheet's unformatted count of days. */
-export function timeReader(order: DateOrder, timezone: string): (cell: Cell) => number {
+export function timeReader(column: Column, order: DateOrder, timezone: string): (cell: Cell) => number {
+  const unit = column.unit ?? (column.name.endsWith("utc") ? "UTC" : undefined);
+  const instantOf = (iso: string): number => parseInstant(inZoneOf(unit, iso), timezone);
   // Looking up a zone's offset is slow, so each hour is looked up once.
-  const startOfHour = memoized((hour) => parseInstant(hour, timezone));
+  const startOfHour = memoized(instantOf);
   return (cell) => {
     if (/^1\d{9}(\.\d+)?$/.test(cell.text)) return Math.round(Number(cell.text) * 1000);
     if (/^1\d{12}$/.test(cell.text)) return Number(cell.text);
     const iso = /^[3-6]\d{4}([.,]\d+)?$/.test(cell.text) ? serialAsIso(cell.text) : readDate(cell, order);
     const [, hour, minute, second, offset] = /^(.{13}):([0-5]\d):([0-5]\d(?:\.\d+)?)(.*)$/.exec(iso) ?? [];
-    if (hour === undefined) return parseInstant(iso.includes("T") ? iso : `${iso}T00:00`, timezone);
+    if (hour === undefined) return instantOf(iso.includes("T") ? iso : `${iso}T00:00`);
     return startOfHour(`${hour}:00${offset}`) + Number(minute) * 60_000 + Math.round(Number(second) * 1000);
   };
 }
@@ -40,7 +42,7 @@ function serialAsIso(days: string): string {
 }
 
 export function readCurrency(text: string): string {
-  const code = currencies({ text, kind: "text" }).join(" ");
+  const code = currencyOf(text);
   return isCurrency(code) ? code : refuse(`${quote(text)} is not a currency such as "CNY"`);
 }
 
@@ -67,10 +69,20 @@ export function amountReader(
   };
 }
 
-export function readLatency(cell: Cell, { unit = "" }: Column, mark: DecimalMark): number {
+const latencyUnits: [spellings: RegExp, ms: number][] = [
+  [/^(MS|MSEC|MILLIS(ECONDS)?|毫秒)$/, 1],
+  [/^(S|SECS?|SECONDS|秒)$/, 1000],
+  [/^([UΜ]S|MICROS(ECONDS)?|微秒)$/, 0.001],
+];
+
+/** In milliseconds. The unit may stand in brackets, or end the header as in `duration_s`. */
+export function readLatency(cell: Cell, { title, unit }: Column, mark: DecimalMark): number {
+  const typed = unit ?? title.toUpperCase().split(/[ _-]/).at(-1)!;
+  const ms = latencyUnits.find(([spellings]) => spellings.test(typed))?.[1];
+  if (unit && !ms) refuse(`the header's unit ${quote(unit)} is not one of ms, s and us`);
   const latency = Number(readDecimal(cell, mark));
   if (latency < 0) refuse(`${quote(cell.text)} is negative`);
-  return /^(S|SEC|SECONDS|秒)$/.test(unit) ? latency * 1000 : latency;
+  return latency * (ms ?? 1);
 }
 
 let codeByCountryName: Map<string, string> | undefined;
