@@ -12,7 +12,7 @@ export function encodingOption(): Option {
 export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
   const range = max === Number.MAX_SAFE_INTEGER ? `${min} or more` : `from ${min} to ${max}`;
   return (text) => {
-    const value = Number(text);
+    const value = Number(/^\d{1,3}([,_]\d{3})+$/.test(text) ? text.replace(/\D/g, "") : text);
     if (text.trim() !== "" && Number.isInteger(value) && value >= min && value <= max) return value;
     throw new InvalidArgumentError(`Give a whole number, ${range}.`);
   };

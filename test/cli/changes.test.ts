@@ -156,7 +156,31 @@ describe("a change that needs confirming", () => {
   });
 });
 
+test("a change shows where long values differ, and passes over a default spelled out", async () => {
+  const method = Array.from({ length: 30 }, (_, n) => `method${n}`);
+  const tableUpTo = (max, extra = {}) =>
+    JSON.stringify({ channels: [{ id: "a", accepts: { method, amount: { max } }, ...extra }] });
+  const { paydraw } = commandIn(
+    folderWith({ "old.json": tableUpTo("50 CNY"), "new.json": tableUpTo("60 CNY", { status: "active" }) }),
+  );
+  await paydraw("apply", "old.json", "--data", "d");
+  expect((await paydraw("apply", "new.json", "--data", "d")).stdout).toMatch(
+    /^a accepts: ….*{ max: 50 CNY } } → ….*{ max: 60 CNY } }\n\n/,
+  );
+});
+
 describe("an empty store", () => {
+  test("records who applied its first table", async () => {
+    const { paydraw, json } = commandIn(folderWith({ "t.json": JSON.stringify(table) }));
+    expect((await paydraw("apply", "t.json", "--data", "d", "--by", "ann")).stdout).toMatch(/^a, b added\n/);
+    expect((await json("history", "--data", "d")).history).toMatchObject([
+      { version: 1, action: "apply", by: "ann" },
+    ]);
+    expect((await json("rollback", "--data", "d")).error.code).toBe("unknown_version");
+    await paydraw("set", "a", "--weight", "9", "--data", "d");
+    expect((await json("rollback", "--data", "d")).changes).toMatchObject([{ from: 9, to: 3 }]);
+  });
+
   test("is written by apply, and by nothing else", async () => {
     const own = await startRedis();
     const client = new Redis(own.url);

@@ -31,6 +31,11 @@ describe("help", () => {
   });
 });
 
+test("check shows amounts as they were understood", async () => {
+  const { paydraw } = commandIn(folderWith({ "t.csv": "id,日限额(万元),时区\n101,1.5,Asia/Shanghai\n" }));
+  expect((await paydraw("check", "t.csv")).stdout).toContain("101  caps  [{ per: day, amount: 15000 CNY }]");
+});
+
 describe("init", () => {
   test.each(["channels.yaml", "channels.csv"])("writes a valid %s", async (file) => {
     const { json } = commandIn(folderWith());

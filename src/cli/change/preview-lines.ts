@@ -1,5 +1,5 @@
 import type { Preview } from "../../router/types.js";
-import { describeChange } from "../output/changes.js";
+import { changeLines } from "../output/changes.js";
 import { barColumn, channelColumns, percentColumn } from "../output/channels.js";
 import { columns } from "../output/columns.js";
 import { counted } from "../output/figures.js";
@@ -21,7 +21,7 @@ export function previewLines({ changes, shares, reopens, fixesWeights }: Preview
   );
   const steady = shares.length - shown.length;
   return [
-    changes.map(describeChange),
+    changeLines(changes),
     columns(shown, [
       ...channelColumns,
       percentColumn("Before", ({ before }) => before),

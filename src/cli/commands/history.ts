@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { HistoryEntry } from "../../router/types.js";
 import { examples, wholeNumber } from "../options.js";
-import { describeChange } from "../output/changes.js";
+import { changeLines } from "../output/changes.js";
 import { columns } from "../output/columns.js";
 import { counted, grouped, moment } from "../output/figures.js";
 import { type OutputFlags, print } from "../output/print.js";
@@ -40,8 +40,9 @@ async function history(flags: Flags): Promise<void> {
 }
 
 function rowsOf(entry: HistoryEntry): { entry?: HistoryEntry; change?: string }[] {
-  const [first, ...others] = entry.changes.slice(0, CHANGES_SHOWN).map(describeChange);
-  const hidden = entry.changes.length - CHANGES_SHOWN;
+  const lines = changeLines(entry.changes);
+  const [first, ...others] = lines.slice(0, CHANGES_SHOWN);
+  const hidden = lines.length - CHANGES_SHOWN;
   if (hidden > 0) others.push(`and ${grouped(hidden)} more (--json lists them)`);
   return [{ entry, change: first }, ...others.map((change) => ({ change }))];
 }

@@ -65,7 +65,7 @@ function capLines(channels: ChannelReport[]): string[] {
     { title: "Used", text: ({ used, currency }) => figure(used, currency), right: true },
     { title: "Limit", text: ({ limit, currency }) => figure(limit, currency), right: true },
     {
-      ...percentColumn("Full", ({ used, limit }) => (limit === 0 ? 1 : used / limit)),
+      ...percentColumn("Full", ({ used, limit }) => used / limit),
       style: ({ used, limit }) => (used >= limit * 0.9 ? "yellow" : undefined),
     },
   ]);

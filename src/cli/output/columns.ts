@@ -9,6 +9,9 @@ export interface Column<Row> {
   style?(row: Row): Style | undefined;
 }
 
+/** ASCII and the blocks of a bar, which need no measuring. */
+const NARROW = /^[ -~█-▏]*$/;
+
 /** The lines of a table, with its cells made `plain`. A column with nothing in it is left out. */
 export function columns<Row>(rows: readonly Row[], layout: Column<NoInfer<Row>>[]): string[] {
   if (rows.length === 0) return [];
@@ -17,7 +20,7 @@ export function columns<Row>(rows: readonly Row[], layout: Column<NoInfer<Row>>[
     const cells = rows.map((row) => plain(text(row) ?? ""));
     if (cells.every((cell) => cell === "")) continue;
     cells.unshift(title);
-    const widths = cells.map((cell) => width(cell));
+    const widths = cells.map((cell) => (NARROW.test(cell) ? cell.length : width(cell)));
     const widest = widths.reduce((a, b) => Math.max(a, b));
     cells.forEach((cell, line) => {
       const painted = paint(line === 0 ? "dim" : style?.(rows[line - 1]!), cell);
