@@ -1,5 +1,5 @@
 import type { Clock } from "../clock.js";
-import type { PoolData } from "../store/steps.js";
+import { BOOK_SLACK_MS, type PoolData } from "../store/steps.js";
 import {
   BOOK_KEEP_MS,
   type Counter,
@@ -12,7 +12,6 @@ import type { Database, Participant } from "./database.js";
 import type { Entries } from "./file.js";
 import { digest, Kind, logNumberIn, PoolKeys, parseDueKey, sortable } from "./keys.js";
 
-const DAY_MS = 86_400_000;
 /** A commit clears away more than its steps can add, so the file stays level. */
 const SWEEP = { base: 64, perStep: 2 };
 
@@ -145,7 +144,7 @@ export class DiskData implements PoolData, Participant {
       this.#put(this.#keys.key(Kind.counter, text, bookDigest), { text, number });
     const key = this.#keys.key(Kind.book, book);
     if ((this.#get(key)?.expiresAt ?? 0) >= this.#after(BOOK_KEEP_MS)) return;
-    this.#put(key, { text: book, expiresAt: this.#after(BOOK_KEEP_MS + DAY_MS) });
+    this.#put(key, { text: book, expiresAt: this.#after(BOOK_KEEP_MS + BOOK_SLACK_MS) });
   }
 
   /** An expiry key is left in place when its entry is rewritten, so the entry has the last word. */

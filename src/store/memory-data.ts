@@ -1,4 +1,4 @@
-import type { PoolData } from "./steps.js";
+import { BOOK_SLACK_MS, type PoolData } from "./steps.js";
 import {
   BOOK_KEEP_MS,
   type Counter,
@@ -7,8 +7,6 @@ import {
   type PaymentWrite,
 } from "./store.js";
 import { Timeline } from "./timeline.js";
-
-const DAY_MS = 86_400_000;
 
 interface Entry<Value> {
   id: string;
@@ -83,7 +81,7 @@ export class MemoryData implements PoolData {
     const book = this.#books.get(counter.book) ?? { counters: new Map(), keptUntil: -Infinity };
     book.counters.set(counter.name, value);
     if (book.keptUntil >= this.#now + BOOK_KEEP_MS) return;
-    book.keptUntil = this.#now + BOOK_KEEP_MS + DAY_MS;
+    book.keptUntil = this.#now + BOOK_KEEP_MS + BOOK_SLACK_MS;
     this.#books.set(counter.book, book, book.keptUntil);
   }
 

@@ -9,6 +9,9 @@ import {
   type Reading,
 } from "./store.js";
 
+/** A book is kept this much longer than it must be, so that its expiry is renewed once a day and not on each add. */
+export const BOOK_SLACK_MS = 86_400_000;
+
 /** One pool's data, for a store that can hold it still during a step. What has expired reads as absent. */
 export interface PoolData {
   document(name: string): string | undefined;
