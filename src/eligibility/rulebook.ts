@@ -51,8 +51,8 @@ export class Rulebook {
   readonly byId: Map<string, Entry>;
   readonly fallback: Entry | undefined;
   readonly everyone: Lineup;
-  readonly #lineups: Lineup[];
-  // Made on first use: a bare draw needs neither.
+  // Made on first use: a bare draw needs none of them.
+  readonly #lineups: (Lineup | undefined)[];
   #matchers: Matchers | undefined;
   #seeds: Seed[] | undefined;
 
@@ -77,12 +77,7 @@ export class Rulebook {
       rule: undefined,
       tiers: [new Tier(this.entries.map((entry) => [entry, entry.weight]))],
     };
-    this.#lineups = (table.rules ?? []).map(({ name, use }, index) => ({
-      rule: name ?? `rule ${index + 1}`,
-      tiers: use.map(
-        (tier) => new Tier(Object.entries(tier).map(([id, weight]) => [this.byId.get(id)!, weight])),
-      ),
-    }));
+    this.#lineups = (table.rules ?? []).map(() => undefined);
   }
 
   /** Each channel's `accepts` at its own index, and then each rule's `when`. */
@@ -102,7 +97,18 @@ export class Rulebook {
   /** The first rule among what `matchers.match` gave. */
   lineupFor(matched: Int32Array): Lineup {
     const place = firstBit(matched, this.entries.length);
-    return place < 0 ? this.everyone : this.#lineups[place - this.entries.length]!;
+    if (place < 0) return this.everyone;
+    const index = place - this.entries.length;
+    return this.#lineups[index] ?? this.#lineupOf(index);
+  }
+
+  #lineupOf(index: number): Lineup {
+    const { name = `rule ${index + 1}`, use } = this.table.rules![index]!;
+    const tierOf = (weights: Record<string, number>): Tier =>
+      new Tier(Object.entries(weights).map(([id, weight]) => [this.byId.get(id)!, weight]));
+    const lineup = { rule: name, tiers: use.map(tierOf) };
+    this.#lineups[index] = lineup;
+    return lineup;
   }
 
   /** Also for a channel that has left the table since it was chosen. */

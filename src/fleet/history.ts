@@ -1,4 +1,4 @@
-import { hostname } from "node:os";
+import { hostname, userInfo } from "node:os";
 import { PaydrawError } from "../errors.js";
 import { limits } from "../limits.js";
 import type { HistoryEntry } from "../router/types.js";
@@ -51,5 +51,10 @@ export async function tableAt(store: PoolStore, live: Edition, version: number):
 }
 
 function whoAmI(): string {
-  return `${process.env.USER ?? process.env.USERNAME ?? `pid ${process.pid}`}@${hostname()}`;
+  try {
+    return `${userInfo().username}@${hostname()}`;
+  } catch {
+    // A container may run as a user that has no name.
+    return hostname();
+  }
 }

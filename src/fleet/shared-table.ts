@@ -28,16 +28,18 @@ export class SharedTable {
     this.#adopted = adopted;
   }
 
-  static async read(store: PoolStore): Promise<{ headText?: string; stored?: Edition }> {
+  /** `known` spares parsing a table again. */
+  static async read(store: PoolStore, known?: SharedTable): Promise<{ headText?: string; stored?: Edition }> {
     const [headText, tableText] = (await store.read({ documents: [HEAD, TABLE] })).documents;
     if (headText === undefined || tableText === undefined) return { headText };
+    if (headText === known?.headText) return { headText, stored: known.held };
     return { headText, stored: { head: checkHead(JSON.parse(headText)), table: JSON.parse(tableText) } };
   }
 
   /** Takes the store's edition, or puts the held one back where the store has lost it. */
   async refresh(): Promise<void> {
     for (;;) {
-      const { headText, stored } = await SharedTable.read(this.#store);
+      const { headText, stored } = await SharedTable.read(this.#store, this);
       if (stored && !this.#holdsBetterThan(stored)) return this.#adopt(stored, headText!);
 
       const { head, table } = this.held;

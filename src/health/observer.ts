@@ -1,4 +1,4 @@
-import type { Clock } from "../clock.js";
+import { Alarm, type Clock } from "../clock.js";
 import { ifUnavailable } from "../errors.js";
 import type { Counters, SeenAdd } from "../fleet/counters.js";
 import type { PoolStore } from "../store/store.js";
@@ -17,12 +17,15 @@ export class Observer {
   readonly #health: Health;
   readonly #store: PoolStore;
   readonly #clock: Clock;
+  /** Only so that a manual clock's `advance` waits for the write. */
+  readonly #awaited: Alarm;
   readonly #counters: Counters;
   readonly #unsent = new Map<string, Unsent>();
   #sending: Promise<void> | undefined;
 
   constructor(health: Health, store: PoolStore, counters: Counters, clock: Clock) {
     this.#clock = clock;
+    this.#awaited = new Alarm(clock, () => this.#sending);
     this.#health = health;
     this.#store = store;
     this.#counters = counters;
@@ -33,12 +36,8 @@ export class Observer {
     this.#unsent.set(channel, unsent);
     unsent[signal === "pass" ? "passes" : "faults"]++;
     unsent.run = signal === "pass" ? 0 : unsent.run + 1;
-    if (this.#sending) return;
-    const sending = this.#sendAll();
-    this.#sending = sending;
-    // Only so that a manual clock's `advance` waits for it.
-    const cancel = this.#clock.after(0, () => sending);
-    void sending.finally(cancel);
+    this.#sending ??= this.#sendAll();
+    this.#awaited.ringBy(this.#clock.now());
   }
 
   async sent(): Promise<void> {

@@ -1,5 +1,5 @@
 import { type Outcome, outcomes } from "../payment/types.js";
-import type { Series } from "./prometheus.js";
+import type { Point } from "./prometheus.js";
 
 export class OutcomeCounts {
   /** By channel, then place in `outcomes`. */
@@ -14,9 +14,9 @@ export class OutcomeCounts {
     counts[outcomes.indexOf(outcome)]!++;
   }
 
-  points(): Series["points"] {
+  points(): Point[] {
     return [...this.#counts].flatMap(([channel, counts]) =>
-      outcomes.map((outcome, place): Series["points"][number] => [{ channel, outcome }, counts[place]!]),
+      outcomes.map((outcome, place): Point => [{ channel, outcome }, counts[place]!]),
     );
   }
 }

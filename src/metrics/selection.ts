@@ -1,4 +1,4 @@
-import type { Series } from "./prometheus.js";
+import type { Point, Series } from "./prometheus.js";
 
 export interface ChannelSelections {
   id: string;
@@ -9,26 +9,41 @@ export interface ChannelSelections {
 }
 
 const KEPT_TIMINGS = 1_024;
+const QUANTILES = [0.5, 0.95, 0.99];
 
 /** The latest timings of one operation. */
 export class Timings {
   readonly #milliseconds = new Float64Array(KEPT_TIMINGS);
   #count = 0;
+  #sum = 0;
 
   add(milliseconds: number): void {
     this.#milliseconds[this.#count++ % KEPT_TIMINGS] = milliseconds;
+    this.#sum += milliseconds;
   }
 
-  seconds(): number[] {
-    return Array.from(this.#milliseconds.subarray(0, this.#count), (milliseconds) => milliseconds / 1000);
+  /** As a summary in seconds: percentiles of the latest, and the sum and count of all. */
+  points(operation: string): Point[] {
+    if (this.#count === 0) return [];
+    const sorted = this.#milliseconds.subarray(0, this.#count).toSorted();
+    return [
+      ...QUANTILES.map(
+        (quantile): Point => [
+          { quantile: `${quantile}`, operation },
+          sorted[Math.floor(quantile * sorted.length)]! / 1000,
+        ],
+      ),
+      [{ operation }, this.#sum / 1000, "_sum"],
+      [{ operation }, this.#count, "_count"],
+    ];
   }
 }
 
 export function perChannel<T extends { id: string }>(
   channels: T[],
   value: (channel: T) => number | undefined,
-): Series["points"] {
-  return channels.flatMap((channel): Series["points"] => {
+): Point[] {
+  return channels.flatMap((channel): Point[] => {
     const found = value(channel);
     return found === undefined ? [] : [[{ channel: channel.id }, found]];
   });
@@ -69,9 +84,7 @@ export function selectionSeries(
       name: "payment_selection_latency_seconds",
       help: "Time to choose a channel, over the latest sampled calls.",
       type: "summary",
-      points: Object.entries(timings).flatMap(([operation, timing]) =>
-        timing.seconds().map((seconds): Series["points"][number] => [{ operation }, seconds]),
-      ),
+      points: Object.entries(timings).flatMap(([operation, timing]) => timing.points(operation)),
     },
     {
       name: "payment_router_degraded",

@@ -31,7 +31,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
     await parts!.start(outage);
     if (parts!.seedIgnored) {
       warn(
-        `The table given differs from version ${router.status().version} in the store, which stays live. To replace it, call apply().`,
+        `The table given differs from version ${router.status().version} in the store, which stays live. To replace it, apply the new one.`,
       );
     }
     setImmediate(() => {

@@ -132,7 +132,7 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
   }
 
   table(): Table {
-    return structuredClone(this.#parts.table.held.table);
+    return copyOf(this.#parts.table.held.table);
   }
 
   async apply(table: TableInput, options?: EditOptions): Promise<EditResult> {
@@ -155,7 +155,7 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
   async tableAt(version: number): Promise<Table> {
     const { store, table } = this.#parts;
     await table.refresh();
-    return structuredClone(await tableAt(store, table.held, version));
+    return copyOf(await tableAt(store, table.held, version));
   }
 
   preview(table: TableInput): Preview {
@@ -173,4 +173,9 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
     await this.#parts.mirror.show();
     return result;
   }
+}
+
+/** A table is plain JSON, and this is several times quicker on it than `structuredClone`. */
+function copyOf(table: Table): Table {
+  return JSON.parse(JSON.stringify(table));
 }

@@ -1,5 +1,5 @@
 import { explain } from "../choice/explain.js";
-import type { Series } from "../metrics/prometheus.js";
+import type { Point, Series } from "../metrics/prometheus.js";
 import { perChannel, selectionSeries } from "../metrics/selection.js";
 import type { Parts } from "./parts.js";
 import { type CapStatus, channelStates, type Status } from "./types.js";
@@ -18,17 +18,14 @@ export function routerSeries(
     targetShare: share,
     actualShare: actualShare ?? (total && counts[index]! / total),
   }));
-  const perCap = (value: (cap: CapStatus) => number): Series["points"] =>
+  const perCap = (value: (cap: CapStatus) => number): Point[] =>
     channels.flatMap(({ id, caps }) =>
-      caps.map((cap): Series["points"][number] => [
-        { channel: id, per: cap.per, unit: cap.currency ?? "count" },
-        value(cap),
-      ]),
+      caps.map((cap): Point => [{ channel: id, per: cap.per, unit: cap.currency ?? "count" }, value(cap)]),
     );
   const factors = explain(planner.plan(), undefined).channels.flatMap(({ id, steps }) =>
-    steps.map(({ name, value }): Series["points"][number] => [{ channel: id, factor: name }, value]),
+    steps.map(({ name, value }): Point => [{ channel: id, factor: name }, value]),
   );
-  const gauge = (name: string, help: string, points: Series["points"]): Series => ({
+  const gauge = (name: string, help: string, points: Point[]): Series => ({
     name,
     help,
     type: "gauge",
@@ -41,10 +38,9 @@ export function routerSeries(
       "payment_channel_state",
       "1 for the state that the channel is in.",
       channels.flatMap((channel) =>
-        channelStates.map((state): Series["points"][number] => [
-          { channel: channel.id, state },
-          Number(state === channel.state),
-        ]),
+        channelStates.map(
+          (state): Point => [{ channel: channel.id, state }, Number(state === channel.state)],
+        ),
       ),
     ),
     gauge(
@@ -71,10 +67,7 @@ export function routerSeries(
       "payment_channel_month_volume",
       "The fleet's successful volume this month, in minor units.",
       channels.flatMap(({ id, volume }) =>
-        Object.entries(volume).map(([currency, amount]): Series["points"][number] => [
-          { channel: id, currency },
-          amount,
-        ]),
+        Object.entries(volume).map(([currency, amount]): Point => [{ channel: id, currency }, amount]),
       ),
     ),
     gauge(
