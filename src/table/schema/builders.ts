@@ -10,6 +10,9 @@ import { quote, refuse, suggestion } from "../wording.js";
 
 type Payload = z.core.ParsePayload<unknown>;
 
+/** Of one mapping's unknown keys. Finding the nearest known key is slow, and so many are no slips. */
+const KEYS_ADVISED = 8;
+
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === "[object Object]";
 }
@@ -35,7 +38,7 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
-        ? issue.keys.map((key) => unknownKey(key, keys)).join("\n")
+        ? issue.keys.map((key, place) => unknownKey(key, place < KEYS_ADVISED ? keys : undefined)).join("\n")
         : (absence(issue.input) ?? `must be a mapping with the keys ${keys.join(", ")}`),
   });
 }
@@ -115,6 +118,7 @@ function absence(value: unknown): string | undefined {
   return value === null ? "is empty" : undefined;
 }
 
-function unknownKey(key: string, known: string[]): string {
-  return `unknown key ${quote(key)}${suggestion(key, known) || `; the keys here are ${known.join(", ")}`}`;
+function unknownKey(key: string, known: string[] | undefined): string {
+  const advice = known && (suggestion(key, known) || `; the keys here are ${known.join(", ")}`);
+  return `unknown key ${quote(key)}${advice ?? ""}`;
 }
