@@ -7,6 +7,7 @@ export type Argument = string | number | Buffer;
 
 /** However Redis is reached, the first attempt to connect gets this many deadlines. */
 const FIRST_ATTEMPT_DEADLINES = 4;
+const CUT_TAKES_MS = 10;
 
 /** One ioredis client whose calls fail at once while it is down, and by the deadline when it hangs. */
 export class Link extends EventEmitter<{ up: []; down: [] }> {
@@ -126,8 +127,8 @@ export class Link extends EventEmitter<{ up: []; down: [] }> {
       for (const node of cluster.nodes()) {
         if (node.status !== "ready" || node.commandQueue.length > 0) node.stream?.destroy();
       }
-      cluster.refreshSlotsCache();
-      this.emit("down");
+      // Only once the cut nodes have left the pool, or one of them might be asked.
+      setTimeout(() => cluster.refreshSlotsCache(() => this.emit("down")), CUT_TAKES_MS).unref();
     } else {
       this.#trouble = error;
       (this.client as Redis).stream.destroy();

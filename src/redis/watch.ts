@@ -31,7 +31,7 @@ export class Watch {
       gap: () => this.#poller.poll(),
     });
     this.#connection.onChange(() => {
-      this.#poller.poll();
+      this.#poller.pollTwice();
       // What answers now may be another server.
       this.#checkServer().catch((error: Error) => this.#warn(error.message));
     });

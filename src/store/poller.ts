@@ -1,5 +1,7 @@
 import type { StoreListener } from "./store.js";
 
+const POLL_MS = { least: 400, jitter: 200 };
+
 /** Calls a listener on real timers, for a store that other processes write to. */
 export class Poller {
   readonly #listener: StoreListener;
@@ -26,6 +28,12 @@ export class Poller {
       await this.#listener.poll().catch((error: Error) => this.#listener.warn(error.message));
   }
 
+  /** A router counts the store as back only at its second look, which must not wait for the jitter. */
+  async pollTwice(): Promise<void> {
+    await this.poll();
+    setTimeout(() => this.poll(), POLL_MS.least).unref();
+  }
+
   push(documents: string[]): void {
     if (this.#running)
       this.#listener.pushed(documents).catch((error: Error) => this.#listener.warn(error.message));
@@ -35,6 +43,6 @@ export class Poller {
   #pollLater(): void {
     if (!this.#running) return;
     const pollAgain = (): Promise<void> => this.poll().then(() => this.#pollLater());
-    this.#timer = setTimeout(pollAgain, 400 + Math.random() * 200).unref();
+    this.#timer = setTimeout(pollAgain, POLL_MS.least + Math.random() * POLL_MS.jitter).unref();
   }
 }
