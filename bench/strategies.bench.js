@@ -8,7 +8,7 @@ import { costs } from "./strategies/cost.js";
 import { fleetOf } from "./strategies/fleet.js";
 import { heldOut } from "./strategies/held-out.js";
 import { rebateCapture } from "./strategies/rebates.js";
-import { tuning } from "./strategies/tuning.js";
+import { common, tuning } from "./strategies/tuning.js";
 import { figure, sideBySide, verdict } from "./support/measure.js";
 
 const seeds = Array.from({ length: Number(process.env.SEEDS ?? 20) }, (_, place) => place + 1);
@@ -22,7 +22,7 @@ async function contest(title, scenarios) {
   console.log(`\n| ${title} | Best rival | Its loss | adaptive | Ratio |\n|---|---|--:|--:|--:|`);
   const losses = {};
   const ratios = [];
-  for (const [name, scenario] of Object.entries(scenarios)) {
+  for (const [name, scenario] of scenarios) {
     const rival = await bestRival(scenario, seeds);
     losses[name] = await loss(scenario, seeds, fleetOf(1));
     ratios.push(losses[name] / rival.loss);
@@ -60,8 +60,10 @@ verdict("simulated payments a second", figure(rate), "200,000", rate >= 200_000)
 const captured = await rebateCapture(seeds.slice(0, 5));
 verdict("of the best rebate plan's gain", percent(captured), "90%", captured >= 0.9);
 
-const alone = await contest("Tuned on", tuning);
-await contest("Held out", heldOut);
+const tuned = (isCommon) => Object.entries(tuning).filter(([name]) => common.includes(name) === isCommon);
+const alone = await contest("Common, tuned on", tuned(true));
+await contest("Further, tuned on", tuned(false));
+await contest("Held out", Object.entries(heldOut));
 
 console.log("\n| Scenario | One router | Eight | Ratio |\n|---|--:|--:|--:|");
 const ratios = [];

@@ -112,3 +112,19 @@ export const tuning = {
     segments: countries.map((country, place) => ({ country, weight: 1 / (1 + place / 3) })),
   }),
 };
+
+/** The kinds that every router meets. The others were added to find the learner's weak spots. */
+export const common = [
+  "steady",
+  "hard outage",
+  "30 s timeouts",
+  "brown-out",
+  "flapping",
+  "slow drift",
+  "poor turns good",
+  "all sag together",
+  "small shop",
+  "low success",
+  "twenty channels",
+  "slow answers",
+];

@@ -52,6 +52,7 @@ export class ChannelRecord {
 
   /** Call after `observe`. Whichever foretold these outcomes better, the segment's own belief or the total, gains. */
   observeIn(segment: Segment, outcomes: Outcomes, pool: Setting): boolean {
+    if (!this.cells.has(segment) && !this.#makeRoom(segment, pool)) return false;
     const cell = this.#cell(segment, pool.age);
     if (!cell.belief.hold(outcomes, pool.age)) return false;
     const [successes, declines, faults] = cell.belief.held;
@@ -75,17 +76,19 @@ export class ChannelRecord {
   outlook(segment: Segment | undefined, pool: Setting): Outlook {
     const outlook: Outlook = [];
     const cell = segment && this.cells.get(segment);
-    const alike = !segment ? 1 : cell ? alikeAt(cell, pool.age) : ALIKE.atFirst;
+    const mayDiffer = segment !== undefined && this.cells.size < pool.cellsPerChannel;
+    const alike = cell ? alikeAt(cell, pool.age) : mayDiffer ? ALIKE.atFirst : 1;
     this.total.addTo(outlook, alike, pool);
     if (!segment) return outlook;
     for (let at = 1; at < outlook.length; at += 4) outlook[at] = segment.adjust(outlook[at]!);
     if (cell) cell.belief.addTo(outlook, 1 - alike, { ...pool, level: segment.level.rate });
-    else outlook.push(1 - alike, segment.adjust(this.total.mean), 6, 0);
+    else if (mayDiffer) outlook.push(1 - alike, segment.adjust(this.total.mean), 6, 0);
     return outlook;
   }
 
   save(places: Map<Segment, number>): SavedChannel {
-    const cells: SavedChannel[3] = [...this.cells].map(([segment, { alike, belief }]) => [
+    const differing = [...this.cells].filter(([, { alike }]) => alike < ALIKE.atFirst);
+    const cells: SavedChannel[3] = differing.map(([segment, { alike, belief }]) => [
       places.get(segment)!,
       brief(alike),
       belief.save(),
@@ -105,6 +108,13 @@ export class ChannelRecord {
       cell.age = belief[0];
     }
     this.revision++;
+  }
+
+  /** With no room for another cell, a much quieter segment gives up its own. */
+  #makeRoom({ traffic }: Segment, { cellsPerChannel }: Setting): boolean {
+    if (this.cells.size < cellsPerChannel) return true;
+    for (const other of this.cells.keys()) if (other.traffic < traffic / 2) return this.cells.delete(other);
+    return false;
   }
 
   #cell(segment: Segment, age: number): Cell {

@@ -21,13 +21,15 @@ export interface SavedMeasurements {
 const LEAST_SWALLOWED = 0.003;
 /** A larger pool is not expected to have more channels turn good than one of this size. */
 const HOPEFULS = 5;
+/** About how many pairs of channel and segment are learned apart. */
+const CELLS = 2_048;
 
 /** What the whole fleet's news adds up to. Every router keeps its own copy. */
 export class Measurements {
   readonly segments = new Segments();
   readonly flows = new Flows();
   readonly pace = new Pace();
-  readonly setting: Setting = { age: 0, level: 0.9, hope: 1 };
+  readonly setting: Setting = { age: 0, level: 0.9, hope: 1, cellsPerChannel: CELLS };
   outcomes = 0;
   /** Rises whenever there is reason to work weights out again. */
   revision = 0;
@@ -50,13 +52,20 @@ export class Measurements {
       record = new ChannelRecord(this.#clock.now(), this.setting);
       this.#channels.set(channel, record);
       this.setting.hope = Math.min(1, HOPEFULS / this.#channels.size);
+      this.setting.cellsPerChannel = Math.max(4, CELLS / this.#channels.size);
     }
     return record;
   }
 
-  /** Undefined where the channels' totals say all that is known: while all payments are alike, for one. */
-  segmentOf(payment: PaymentTraits | undefined): Segment | undefined {
-    return payment && this.segments.all.size > 1 ? this.segments.find(payment) : undefined;
+  /**
+   * The segment to judge so many channels in. Undefined where their totals must do: while all payments are
+   * alike, and for a small segment among so many channels that it could learn little of them.
+   */
+  segmentOf(payment: PaymentTraits | undefined, channels: number): Segment | undefined {
+    const { size } = this.segments.all;
+    const segment = payment && size > 1 ? this.segments.find(payment) : undefined;
+    if (!segment || size * channels <= CELLS) return segment;
+    return segment.traffic * CELLS >= channels * this.segments.traffic ? segment : undefined;
   }
 
   learn(batch: News[]): void {
@@ -123,7 +132,7 @@ export class Measurements {
     if (flows) this.flows.load(flows);
     const admitted = segments.map(([key, traffic, level, expected]) => {
       const segment = this.segments.admit(traitsOf(key));
-      segment?.count(level * traffic, traffic, expected);
+      if (segment) this.segments.count(segment, level * traffic, traffic, expected);
       return segment;
     });
     this.#channels.clear();
@@ -175,7 +184,7 @@ export class Measurements {
     for (const [place, ...outcomes] of rows) {
       const segment = segments[place];
       if (!segment) continue;
-      segment.count(outcomes[0], outcomes[0] + outcomes[1] + outcomes[2], record.total.mean);
+      this.segments.count(segment, outcomes[0], outcomes[0] + outcomes[1] + outcomes[2], record.total.mean);
       moved = record.observeIn(segment, outcomes, setting) || moved;
     }
     return moved;

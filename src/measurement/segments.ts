@@ -18,13 +18,6 @@ export class Segment {
     this.key = key;
   }
 
-  count(successes: number, outcomes: number, expectedRate: number): void {
-    if (this.traffic === 0) this.level.rate = this.expected.rate = expectedRate;
-    this.traffic += outcomes;
-    this.level.add(successes, outcomes);
-    this.expected.add(outcomes * expectedRate, outcomes);
-  }
-
   /** A channel's overall rate, as it would be here if this segment is only harder or easier for everyone. */
   adjust(rate: number): number {
     const odds = rate * (this.level.rate + 1e-3) * (1.001 - this.expected.rate);
@@ -34,10 +27,13 @@ export class Segment {
 
 /** How many outcomes find no room before the quietest segments give up theirs. */
 const TURNED_AWAY_PER_SWEEP = 1_000;
+const TRAFFIC_COUNTED = 100_000;
 
 /** The busiest segments. Payments of any other are judged by their channel's total. */
 export class Segments {
   readonly all = new Set<Segment>();
+  /** Of them all. */
+  traffic = 0;
   #byMethod = new Map<string, Map<string, Map<string, Segment>>>();
   #last: Segment | undefined;
   #turnedAway = 0;
@@ -64,6 +60,17 @@ export class Segments {
     return segment;
   }
 
+  /** `expectedRate` is that of the total of the channel that had these outcomes. */
+  count(segment: Segment, successes: number, outcomes: number, expectedRate: number): void {
+    const { level, expected } = segment;
+    if (segment.traffic === 0) level.rate = expected.rate = expectedRate;
+    level.add(successes, outcomes);
+    expected.add(outcomes * expectedRate, outcomes);
+    segment.traffic += outcomes;
+    this.traffic += outcomes;
+    if (this.traffic > TRAFFIC_COUNTED) this.#halveTraffic();
+  }
+
   /** Once many have been turned away, drops the quietest eighth and gives them. */
   sweep(): Segment[] {
     if (this.#turnedAway < TURNED_AWAY_PER_SWEEP) return [];
@@ -72,11 +79,17 @@ export class Segments {
     this.#turnedAway = 0;
     this.#last = undefined;
     this.#byMethod = new Map();
+    for (const segment of this.all) this.#index(segment);
+    this.#halveTraffic();
+    return quietest;
+  }
+
+  #halveTraffic(): void {
+    this.traffic = 0;
     for (const segment of this.all) {
       segment.traffic /= 2;
-      this.#index(segment);
+      this.traffic += segment.traffic;
     }
-    return quietest;
   }
 
   #index(segment: Segment): void {

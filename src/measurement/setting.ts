@@ -6,6 +6,8 @@ export interface Setting {
   level: number;
   /** Under 1 in a large pool, where each channel is the less likely to be the next to turn good. */
   hope: number;
+  /** How many segments each channel may be learned apart in. */
+  cellsPerChannel: number;
 }
 
 /** Age runs with the clock at this gap between outcomes. */

@@ -101,12 +101,13 @@ export class Adaptive implements Strategy {
   #rank({ count, indexes, weights }: Candidates, payment: PaymentTraits | undefined): number {
     const { measurements, terms } = this.#basis;
     this.#replan();
-    const { segment, prospects, revisions } = this.#viewOf(measurements.segmentOf(payment));
+    const { segment, prospects, revisions } = this.#viewOf(measurements.segmentOf(payment, count));
     const values = this.#values;
     let leader = 0;
     for (let place = 0; place < count; place++) {
       const index = indexes[place]!;
-      const prospect = prospects[index]!;
+      prospects[index] ??= new Prospect();
+      const prospect = prospects[index];
       if (revisions[index] !== measurements.revision) {
         revisions[index] = measurements.revision;
         prospect.refresh(measurements.record(terms[index]!.id), segment, measurements);
@@ -196,15 +197,19 @@ export class Adaptive implements Strategy {
 
   #viewOf(segment: Segment | undefined): View {
     if (!segment) return this.#overall;
-    if (!this.#views.has(segment)) this.#views.set(segment, this.#newView(segment));
-    return this.#views.get(segment)!;
+    let view = this.#views.get(segment);
+    if (!view) {
+      view = this.#newView(segment);
+      this.#views.set(segment, view);
+    }
+    return view;
   }
 
   #newView(segment: Segment | undefined): View {
     const { terms } = this.#basis;
     return {
       segment,
-      prospects: terms.map(() => new Prospect()),
+      prospects: new Array(terms.length),
       revisions: new Float64Array(terms.length).fill(-1),
     };
   }
