@@ -1,7 +1,7 @@
 import type { Outlook } from "../measurement/belief.js";
 
 /** How a trial is stepped up as it ripens. Answers take time, so it is never begun all at once. */
-const URGE = { perRipeness: 0.5, most: 7 };
+const URGE = { perRipeness: 0.25, most: 7 };
 
 export function meanOf(outlook: Outlook): number {
   let mean = 0;
