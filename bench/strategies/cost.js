@@ -8,13 +8,13 @@ let number = 0;
 /** Routes on the memory store, where no round trip hides the strategy. Reports keep it learning, off the clock. */
 async function routeCost(router) {
   let ms = 0;
-  for (let batch = 0; batch < 50; batch++) {
+  for (let batch = 0; batch < 20; batch++) {
     const decisions = [];
     const route = async (call) =>
       decisions.push(
         await router.route({
           id: `p${number++}`,
-          amount: 500 + call,
+          amount: 100 + ((call * 7_919) % 20_000),
           currency: "USD",
           method: methods[call % 3],
         }),
@@ -29,7 +29,7 @@ async function routeCost(router) {
 
 function pickCost(router) {
   const start = performance.now();
-  for (let pick = 0; pick < 5_000_000; pick++) router.pick();
+  for (let pick = 0; pick < 2_000_000; pick++) router.pick();
   return performance.now() - start;
 }
 
@@ -38,7 +38,7 @@ export async function costs() {
   const open = (strategy) => createRouter({ table: { strategy, channels }, retention: { settledMs: 1_000 } });
   const [weighted, adaptive] = [await open("weighted"), await open("adaptive")];
   const ratio = async (cost) => {
-    const figures = await sideBySide({ weighted: () => cost(weighted), adaptive: () => cost(adaptive) }, 9);
+    const figures = await sideBySide({ weighted: () => cost(weighted), adaptive: () => cost(adaptive) }, 15);
     return figures.adaptive / figures.weighted;
   };
   const ratios = { route: await ratio(routeCost), pick: await ratio(pickCost) };

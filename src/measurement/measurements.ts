@@ -19,6 +19,8 @@ export interface SavedMeasurements {
 
 /** A smaller suspicion of a hang is not worth new weights. */
 const LEAST_SWALLOWED = 0.003;
+/** News that moves no belief still bears on latencies and rebates, but those can wait this long. */
+const REVISE_MS = 5_000;
 /** A larger pool is not expected to have more channels turn good than one of this size. */
 const HOPEFULS = 5;
 /** About how many pairs of channel and segment are learned apart. */
@@ -33,6 +35,7 @@ export class Measurements {
   outcomes = 0;
   /** Rises whenever there is reason to work weights out again. */
   revision = 0;
+  #revisedAt = 0;
   readonly #clock: Clock;
   readonly #changed: () => void;
   readonly #level = new Average(2_000, this.setting.level, 5);
@@ -71,7 +74,7 @@ export class Measurements {
   learn(batch: News[]): void {
     const now = this.#clock.now();
     this.#growOlder(batch, now);
-    let moved = false;
+    let moved = now - this.#revisedAt >= REVISE_MS;
     for (const [at, keys, channels] of batch) {
       const segments = keys.map((key) => this.segments.admit(traitsOf(key)));
       for (const news of channels) moved = this.#learnOfChannel(news, segments, at, now) || moved;
@@ -142,6 +145,7 @@ export class Measurements {
   }
 
   #revise(): void {
+    this.#revisedAt = this.#clock.now();
     this.revision++;
     this.#changed();
   }

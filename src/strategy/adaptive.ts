@@ -1,12 +1,11 @@
 import type { Segment } from "../measurement/segments.js";
 import type { PaymentTraits } from "../payment/types.js";
-import { fitShares } from "./bounds.js";
+import { fitShares, marginalLeader } from "./bounds.js";
 import { Pacing } from "./pacing.js";
 import { Prospect } from "./prospect.js";
 import { type Basis, rebateStatus } from "./rebates.js";
 import type { Candidates, Factor, RebateStatus, Strategy } from "./strategy.js";
-import { feeShare, hasBounds, marginOf } from "./terms.js";
-import { percent, stepsBetween } from "./wording.js";
+import { feeShare, hasBounds, marginOf, percent, type Terms } from "./terms.js";
 
 /** The table's weights count until the pool has seen this many outcomes. */
 const OUTCOMES_TO_GO_ON = 20;
@@ -74,12 +73,13 @@ export class Adaptive implements Strategy {
       const value = `${percent(chance)} success × ${percent(this.#worths[place]!)} kept of each amount`;
       const standing = odds === FULL || place === leader ? "among the best" : "tried in case it is better";
       const isPaced = this.#least[place]! > this.#basis.terms[indexes[place]!]!.minShare;
-      return stepsBetween(weights[place]!, [
-        ["value", odds, `${value}: ${standing}`],
-        isPaced
-          ? ["rebate", trial.weights[place]!, "paced to reach its next tier"]
-          : ["bounds", trial.weights[place]!],
-      ]);
+      const factors: Factor[] = [
+        { name: "value", value: odds / weights[place]!, detail: `${value}: ${standing}` },
+      ];
+      const fitted = trial.weights[place]! / odds;
+      if (isPaced) factors.push({ name: "rebate", value: fitted, detail: "paced to reach its next tier" });
+      else if (fitted !== 1) factors.push({ name: "bounds", value: fitted });
+      return factors;
     });
   }
 
@@ -117,7 +117,7 @@ export class Adaptive implements Strategy {
       values[place] = prospect.chance * this.#worths[place]!;
       if (values[place]! > values[leader]!) leader = place;
     }
-    if (this.#isBounded) leader = this.#marginalLeader(count, indexes);
+    if (this.#isBounded) leader = marginalLeader(count, indexes, values, terms);
 
     const top = values[leader]!;
     const isNew = measurements.outcomes < OUTCOMES_TO_GO_ON;
@@ -127,29 +127,6 @@ export class Adaptive implements Strategy {
         odds = this.#prospects[place]!.odds(top / this.#worths[place]!, measurements.pace.agePerOutcome);
       weights[place] = isNew ? weights[place]! * odds : odds;
     }
-    return leader;
-  }
-
-  /** The best channel that still has room once all better ones have their greatest share. */
-  #marginalLeader(count: number, indexes: Int32Array): number {
-    const { terms } = this.#basis;
-    const values = this.#values;
-    let left = 1;
-    for (let place = 0; place < count; place++) left -= terms[indexes[place]!]!.minShare;
-    let leader = -1;
-    do {
-      const ceiling = leader < 0 ? Number.POSITIVE_INFINITY : values[leader]!;
-      let next = -1;
-      for (let place = 0; place < count; place++) {
-        if (values[place]! < ceiling && (next < 0 || values[place]! > values[next]!)) next = place;
-      }
-      if (next < 0) break;
-      leader = next;
-      for (let place = 0; place < count; place++) {
-        const { minShare, maxShare } = terms[indexes[place]!]!;
-        if (values[place] === values[leader]) left -= maxShare - minShare;
-      }
-    } while (left > 1e-9);
     return leader;
   }
 
@@ -215,6 +192,6 @@ export class Adaptive implements Strategy {
   }
 }
 
-function earnsRebate({ rebates }: Basis["terms"][number], payment: PaymentTraits | undefined): boolean {
+function earnsRebate({ rebates }: Terms, payment: PaymentTraits | undefined): boolean {
   return rebates !== undefined && (payment?.currency ?? rebates.currency) === rebates.currency;
 }

@@ -1,3 +1,5 @@
+import type { Terms } from "./terms.js";
+
 /** Stands for a share of nothing, since every live weight is above 0. */
 const LEAST_SHARE = 1e-12;
 
@@ -41,4 +43,30 @@ export function fitShares(count: number, weights: Float64Array, least: number[],
   }
   for (let place = 0; place < count; place++)
     weights[place] = Math.max(LEAST_SHARE, Math.abs(weights[place]!));
+}
+
+/** The place of the best channel that still has room once all better ones have their greatest share. */
+export function marginalLeader(
+  count: number,
+  indexes: Int32Array,
+  values: Float64Array,
+  terms: Terms[],
+): number {
+  let left = 1;
+  for (let place = 0; place < count; place++) left -= terms[indexes[place]!]!.minShare;
+  let leader = -1;
+  do {
+    const ceiling = leader < 0 ? Number.POSITIVE_INFINITY : values[leader]!;
+    let next = -1;
+    for (let place = 0; place < count; place++) {
+      if (values[place]! < ceiling && (next < 0 || values[place]! > values[next]!)) next = place;
+    }
+    if (next < 0) break;
+    leader = next;
+    for (let place = 0; place < count; place++) {
+      const { minShare, maxShare } = terms[indexes[place]!]!;
+      if (values[place] === values[leader]) left -= maxShare - minShare;
+    }
+  } while (left > 1e-9);
+  return leader;
 }

@@ -5,6 +5,7 @@ import type { Segment } from "../measurement/segments.js";
 import { meanOf, trialOdds } from "./odds.js";
 
 const STALE_AGE = 4;
+const GAP_UNITS = 2 ** 16;
 /** Only an answer can clear a channel that seems to hang, so it gets a few payments. */
 const LEAST_ODDS = { any: 1e-5, hanging: 0.002 };
 
@@ -17,8 +18,11 @@ export class Prospect {
   #age = 0;
   #outlook: Outlook = [];
   #mean = 0;
-  #bar = 0;
+  /** By the gap to the bar, which varies from payment to payment where fees are fixed. */
+  readonly #oddsByGap = new Map<number, number>();
+  #gap = -1;
   #odds = 0;
+  #answered = 1;
 
   refresh(record: ChannelRecord, segment: Segment | undefined, { setting }: Measurements): void {
     const isCurrent = record === this.#record && record.revision === this.#revision;
@@ -28,18 +32,34 @@ export class Prospect {
     this.#age = setting.age;
     this.#outlook = record.outlook(segment, setting);
     this.#mean = meanOf(this.#outlook);
-    this.#bar = -1;
-    this.chance = this.#mean * (1 - record.swallowed);
+    this.#answered = 1 - record.swallowed;
+    this.#oddsByGap.clear();
+    this.#gap = -1;
+    this.chance = this.#mean * this.#answered;
   }
 
   /** Against a leader that it would match at this chance of success. */
   odds(chanceToMatch: number, agePerPayment: number): number {
-    const bar = chanceToMatch / (1 - this.#record!.swallowed);
-    if (Math.abs(bar - this.#bar) > 0.05 * (bar - this.#mean)) {
-      this.#bar = bar;
-      const least = this.#record!.swallowed > 0.02 ? LEAST_ODDS.hanging : LEAST_ODDS.any;
-      this.#odds = Math.max(least, trialOdds(this.#outlook, this.#mean, bar, agePerPayment));
+    const gap = roundedGap(chanceToMatch - this.chance);
+    if (gap !== this.#gap) {
+      this.#gap = gap;
+      this.#odds = this.#oddsByGap.get(gap) ?? this.#workOut(gap, agePerPayment);
     }
     return this.#odds;
   }
+
+  #workOut(gap: number, agePerPayment: number): number {
+    const bar = this.#mean + gap / GAP_UNITS / this.#answered;
+    const least = this.#answered < 0.98 ? LEAST_ODDS.hanging : LEAST_ODDS.any;
+    const odds = Math.max(least, trialOdds(this.#outlook, this.#mean, bar, agePerPayment));
+    this.#oddsByGap.set(gap, odds);
+    return odds;
+  }
+}
+
+/** In whole units, keeping its four leading bits. */
+function roundedGap(gap: number): number {
+  const units = (Math.min(1, gap) * GAP_UNITS) | 0;
+  const dropped = Math.max(0, 28 - Math.clz32(units));
+  return ((units + ((1 << dropped) >> 1)) >> dropped) << dropped;
 }

@@ -1,10 +1,8 @@
-import type { PaymentTraits } from "../payment/types.js";
 import { baseWeights, hasDerivedWeights, weightOfRate } from "../table/weights.js";
 import { fitShares } from "./bounds.js";
 import { type Basis, rebateStatus } from "./rebates.js";
 import type { Candidates, Factor, RebateStatus, Strategy } from "./strategy.js";
-import { hasBounds, rebateRate } from "./terms.js";
-import { percent } from "./wording.js";
+import { hasBounds, percent, rebateRate } from "./terms.js";
 
 /** Each figure starts as if this many outcomes like the pool's had been seen. */
 const PRIOR_OUTCOMES = 20;
@@ -55,7 +53,7 @@ export class Quality implements Strategy {
     fitShares(count, weights, this.#least, this.#most);
   }
 
-  explain(candidates: Candidates, _payment: PaymentTraits | undefined): Factor[][] {
+  explain(candidates: Candidates): Factor[][] {
     const { count, indexes, weights } = candidates;
     const live = weights.slice(0, count);
     this.weigh({ count, indexes, weights: live });

@@ -53,3 +53,7 @@ export function rebateRate(tiers: readonly Tier[], volume: number): number {
 export function hasBounds(terms: Terms[]): boolean {
   return terms.some(({ minShare, maxShare }) => minShare > 0 || maxShare < 1);
 }
+
+export function percent(fraction: number): string {
+  return `${(fraction * 100).toFixed(2)}%`;
+}
