@@ -74,6 +74,8 @@ export function dial(address: Address, role: "master" | "slave", timeoutMs: numb
       clusterRetryStrategy: retryDelay,
       clusterNodeRetryStrategy: null,
       slotsRefreshTimeout: everyServer.connectTimeout,
+      // A new primary shows itself by a redirection, but a new replica does not.
+      slotsRefreshInterval: role === "slave" ? 5000 : undefined,
       // Above 0, a command whose connection closed is sent again.
       retryDelayOnFailover: 0,
       retryDelayOnClusterDown: 0,
