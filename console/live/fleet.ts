@@ -1,5 +1,6 @@
 import { limits } from "../../src/limits.js";
 import type { FleetEvent, HistoryEntry, Status } from "../../src/router/types.js";
+import { asShown } from "../../src/server/as-shown.js";
 import { api, type Session, type VersionedTable } from "../service/api.js";
 import { asServiceError } from "../service/request.js";
 
@@ -25,7 +26,8 @@ export async function readFleet(last: Fleet | undefined): Promise<Fleet> {
     known?.history[0]?.version === status.version ? lastHistory : fromStore(status, lastHistory, readHistory),
     fromStore(status, lastEvents, readEvents),
   ]);
-  return { session, status, table, version, history, events, seenAt: Date.now() };
+  const shown = { ...status, channels: status.channels.map(asShown) };
+  return { session, status: shown, table, version, history, events, seenAt: Date.now() };
 }
 
 /** While the store is away, what was last read from it stands. */

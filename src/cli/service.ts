@@ -1,5 +1,6 @@
 // What `serve` and `demo` have in common.
 import { type Command, InvalidArgumentError } from "commander";
+import type { Tokens } from "../server/tokens.js";
 import { wholeNumber } from "./options.js";
 
 export interface AddressFlags {
@@ -19,9 +20,10 @@ function nonEmpty(text: string): string {
   return text;
 }
 
-/** The part after # never leaves the browser. */
-export function consoleLink(url: string, token: string): string {
-  return `${url}/#token=${encodeURIComponent(token)}`;
+/** Signs in with a token that was made here. A configured one is never shown: it may open other services too. */
+export function consoleLink(url: string, { adminToken }: Tokens): string {
+  // The part after # never leaves the browser.
+  return process.env.PAYDRAW_ADMIN_TOKEN ? `${url}/` : `${url}/#token=${encodeURIComponent(adminToken)}`;
 }
 
 /** Resolves on SIGTERM or Ctrl-C. A second one ends the process at once. */

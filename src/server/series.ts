@@ -1,5 +1,6 @@
 import { Alarm, type Clock, systemClock } from "../clock.js";
 import type { ChannelReport, Router } from "../router/types.js";
+import { asShown } from "./as-shown.js";
 
 type Reading = Pick<ChannelReport, "share" | "actualShare" | "successRate" | "p95LatencyMs">;
 
@@ -42,7 +43,7 @@ export class Series {
   #record(): void {
     const at = this.#clock.now();
     const { channels } = this.#router.status();
-    this.#fine.push({ at, channels: Object.fromEntries(channels.map((c) => [c.id, reading(c)])) });
+    this.#fine.push({ at, channels: Object.fromEntries(channels.map((c) => [c.id, reading(asShown(c))])) });
     while (this.#fine[0]!.at < at - FINE_SPAN_MS) {
       const point = this.#fine.shift()!;
       if (this.#aged++ % THINNING === 0) this.#coarse.push(point);

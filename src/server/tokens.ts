@@ -19,9 +19,11 @@ export function tokensIn(environment: Environment): Partial<Tokens> {
   return { ...(token && { token }), ...(adminToken && { adminToken }) };
 }
 
-export function checkTokens({ token, adminToken }: Partial<Tokens>): Tokens {
-  checkSecret("the routing token (PAYDRAW_TOKEN)", token);
-  checkSecret("the admin token (PAYDRAW_ADMIN_TOKEN)", adminToken);
+/** A service that listens on a loopback `host` may have short ones, which `Access` keeps to this machine. */
+export function checkTokens({ token, adminToken }: Partial<Tokens>, host = ""): Tokens {
+  const min = isLoopback(host) ? 1 : limits.tokenLength.min;
+  checkSecret("the routing token (PAYDRAW_TOKEN)", token, min);
+  checkSecret("the admin token (PAYDRAW_ADMIN_TOKEN)", adminToken, min);
   if (token === adminToken) {
     throw new PaydrawError(
       "invalid_input",
@@ -31,8 +33,16 @@ export function checkTokens({ token, adminToken }: Partial<Tokens>): Tokens {
   return { token, adminToken };
 }
 
-export function checkSecret(name: string, secret: string | undefined): asserts secret is string {
-  const { min, max } = limits.tokenLength;
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|::1|\[::1\])$/i.test(host);
+}
+
+export function checkSecret(
+  name: string,
+  secret: string | undefined,
+  min: number = limits.tokenLength.min,
+): asserts secret is string {
+  const { max } = limits.tokenLength;
   if (typeof secret === "string" && secret.length >= min && secret.length <= max && /^[!-~]+$/.test(secret))
     return;
   const fault = secret ? `must be ${min} to ${max} ASCII characters without spaces` : "is not set";

@@ -145,7 +145,7 @@ test("in the demo, a broken channel is ejected, and comes back when it is mended
   const timeline = page.getByRole("region", { name: "Timeline" });
   await page.getByRole("button", { name: "Break WeChat Pay" }).click();
   await shows(timeline, "WeChat Pay was ejected");
-  await shows(page.getByRole("row", { name: "WeChat Pay" }), " 0.0% target");
+  await shows(page.getByRole("row", { name: "WeChat Pay" }), " 0.0% target – –");
   await page.getByRole("button", { name: "Mend WeChat Pay" }).click();
   await shows(timeline, "WeChat Pay recovered");
 });

@@ -8,12 +8,43 @@ test("picks with no body, with an empty one, and for a payment", async () => {
   const table = { channels: [{ id: 1, name: "支付宝", accepts: { method: ["alipay"] } }] };
   const { routing } = await startService({ table });
   expect((await routing("POST /v1/pick")).body).toEqual({ channel: "1", name: "支付宝" });
-  expect((await routing("POST /v1/pick", "")).body.channel).toBe("1");
+  for (const body of ["", {}, { method: null }]) {
+    expect((await routing("POST /v1/pick", body)).body.channel).toBe("1");
+    expect((await routing("POST /v1/explain", body)).body.channels[0].share).toBe(1);
+  }
   expect((await routing("POST /v1/pick", { method: "alipay" })).body.channel).toBe("1");
 
   const refused = await routing("POST /v1/pick", { method: "card" });
   expect(refused.headers.get("content-type")).toMatch(/^application\/problem\+json/);
   expect(refused.body).toMatchObject({ status: 422, code: "no_channel", reasons: { 1: expect.any(String) } });
+});
+
+test("takes JSON as any client sends it: under any content type, and with nulls", async () => {
+  const { routing } = await startService();
+  for (const id of ["application/x-www-form-urlencoded", "text/plain", "application/json; charset=UTF-8"]) {
+    const type = { "content-type": id };
+    const { body: decision } = await routing("POST /v1/route", { id, method: null, channels: null }, type);
+    const report = { paymentId: id, attempt: null, channel: decision.channel, outcome: "success" };
+    expect((await routing("POST /v1/report", report, type)).body.action).toBe("done");
+  }
+  const observation = { channel: "a", outcome: "success", latencyMs: null };
+  expect((await routing("POST /v1/observe", observation)).status).toBe(200);
+  expect((await routing("GET /v1/payments?open=true&after=")).body.payments).toEqual([]);
+  expect((await routing("POST /v1/route", { ...payment, amount: Number.NaN })).body.problems).toMatchObject([
+    { field: "amount" },
+  ]);
+});
+
+test("gives each token the live table, whoever changed it", async () => {
+  const { admin, routing, router } = await startService();
+  for (const version of [2, 3, 4]) {
+    await router.updateChannel("a", { name: `v${version}` });
+    for (const call of [admin, routing, admin]) {
+      const { body, headers } = await call("GET /v1/table");
+      expect([body.channels[0].name, headers.get("etag")]).toEqual([`v${version}`, `"${version}"`]);
+    }
+  }
+  expect(router.listenerCount("change")).toBe(1);
 });
 
 test("carries a payment through failover to success", async () => {
@@ -81,7 +112,7 @@ test("edits the table only from the version that the editor saw", async () => {
     ["POST /v1/rollback", { version: 1 }],
   ]) {
     expect((await admin(route, body, stale)).body).toMatchObject({ status: 412, code: "version_conflict" });
-    expect((await admin(route, body, { "if-match": '"two"' })).status).toBe(400);
+    expect((await admin(route, body, { "if-match": '"v2"' })).status).toBe(412);
   }
   expect((await admin("POST /v1/rollback", { version: 1 }, { "if-match": 'W/"2"' })).body.version).toBe(3);
   expect((await admin("GET /v1/table")).body).toEqual(twoChannels);
@@ -100,7 +131,10 @@ test("records who changed what", async () => {
   expect((await admin("PATCH /v1/channels/a", { weight: 7 }, { "x-paydraw-user": "a%0Ab" })).status).toBe(
     400,
   );
+  const raw = Buffer.from("夜班 100%").toString("latin1");
+  await admin("PATCH /v1/channels/a", { weight: 8 }, { "x-paydraw-user": raw });
   expect((await admin("GET /v1/history")).body.history).toMatchObject([
+    { version: 4, by: "夜班 100% (admin token)" },
     {
       version: 3,
       by: "夜班 ops (admin token)",

@@ -90,7 +90,9 @@ test("malformed and oversized bodies get a 4xx and change nothing", async () => 
     }
     if (requestBody.required) expect((await admin(target)).status, route).toBe(400);
     expect((await admin(target, oversized, type)).body, route).toMatchObject({ status: 413 });
-    expect((await admin(target, "{}", { "content-type": "text/plain" })).status, route).toBe(415);
+    const form = await admin(target, "{}", { "content-type": "multipart/form-data; boundary=x" });
+    expect(form.body.detail, route).toMatch(/in a form/);
+    expect((await admin(target, "{}", { "content-type": "json" })).status, route).toBe(415);
   }
   expect(router.status().version).toBe(1);
   expect((await router.openPayments()).payments).toEqual([]);
@@ -143,6 +145,7 @@ test("the routing token sees no health-check URL anywhere", async () => {
   await admin("PUT /v1/table", { channels: [checked("a", "hush2")] });
   await vi.waitFor(async () => expect((await routing("GET /v1/events")).text).toContain("ejected"), 10_000);
 
+  expect((await admin("GET /v1/table")).text).toContain("hush2");
   const { paths } = (await admin("GET /openapi.json")).body;
   const reads = [...Object.keys(paths).filter((path) => paths[path].get), "/v1/table?version=2"];
   const answers = await Promise.all([

@@ -29,6 +29,17 @@ test("keeps an hour, second by second for the last minutes", async () => {
   ]);
 });
 
+test("charts no success rate for an ejected channel", async () => {
+  const { series, clock, router } = await recorded(2, 0);
+  const latest = async (outcome, times) => {
+    for (let n = 0; n < times; n++) router.observe({ channel: "0", outcome, latencyMs: 100 });
+    await clock.advance(2000);
+    return series.after(0).at(-1).channels[0];
+  };
+  expect((await latest("success", 300)).successRate).toBe(1);
+  expect(await latest("failed", 20)).toMatchObject({ successRate: undefined, p95LatencyMs: undefined });
+});
+
 test("holds no more for a large table than for one of a hundred channels", async () => {
   const { series } = await recorded(1000, 70);
   expect(series.after(0).length * 1000).toBeLessThan(60_000);

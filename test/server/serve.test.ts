@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { chmodSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseEnv } from "node:util";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -114,6 +116,45 @@ test("instances on Redis act as one, and stay ready without it, even across a re
   expect(one.output() + again.output()).not.toContain("hush");
 });
 
+test("on SIGTERM sits out a short outage, so that a report it accepted is kept", async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.kill());
+  const start = () => spawnServe(["t.json", "--redis", redis.url], { cwd: folderWithTable() });
+  const service = await start();
+  await service.routing("POST /v1/route", { id: "1" });
+
+  process.kill(redis.pid, "SIGSTOP");
+  await service.printed(/store lost/);
+  const report = { paymentId: "1", attempt: 1, outcome: "success" };
+  expect((await service.routing("POST /v1/report", report)).body).toEqual({ action: "done", degraded: true });
+  const exited = service.stop("SIGTERM");
+  await service.printed(/waiting for the store/);
+  await sleep(1000);
+  process.kill(redis.pid, "SIGCONT");
+
+  expect(await exited).toBe(0);
+  expect((await (await start()).routing("GET /v1/payments/1")).body.state).toBe("paid");
+});
+
+test("takes a short token on loopback, and only from this machine", async () => {
+  const { url } = await spawnServe(["t.json"], { cwd: folderWithTable(), env: { PAYDRAW_TOKEN: "dev" } });
+  const status = async (headers) => {
+    const request = get(`${url}/v1/status`, { headers: { authorization: "Bearer dev", ...headers } });
+    return (await once(request, "response"))[0].resume().statusCode;
+  };
+  expect([await status({}), await status({ host: "localhost:80" })]).toEqual([200, 200]);
+  expect(await status({ authorization: "Bearer de" })).toBe(401);
+  for (const headers of [{ host: "127.0.0.1.example" }, { "x-forwarded-for": "unknown" }]) {
+    for (const authorization of ["Bearer dev", "Bearer de"])
+      expect(await status({ ...headers, authorization })).toBe(403);
+  }
+});
+
+test("never shows a configured token in the console's link", async () => {
+  const demo = spawnCommand(["demo", "--port", "0"], { env: tokenEnv });
+  expect(await demo.printed(/http:\S+/)).toMatch(/:\d+\/$/);
+});
+
 test("says in one line why it cannot start", async () => {
   const cwd = folderWithTable();
   const { url } = await spawnServe(["t.json"], { cwd, env: {} });
@@ -121,7 +162,7 @@ test("says in one line why it cannot start", async () => {
   const cases = [
     [["--port", new URL(url).port], tokenEnv, /EADDRINUSE/],
     [["--keep-settled", "4"], tokenEnv, /not a duration/],
-    [[], { ...tokenEnv, PAYDRAW_TOKEN: "hunter2" }, /PAYDRAW_TOKEN.*16 to 512/],
+    [["--host", "0.0.0.0"], { ...tokenEnv, PAYDRAW_TOKEN: "hunter2" }, /PAYDRAW_TOKEN.*16 to 512/],
     [[], {}, /chmod 600/],
   ];
   for (const [args, env, message] of cases) {
@@ -137,8 +178,10 @@ test("the demo moves traffic off a broken channel and back, and leaves no file",
   const demo = spawnCommand(["demo", "--port", "0"], { cwd });
   const admin = client(...(await demo.printed(/http:\S+/)).split("/#token="));
   const channel = async (id) => (await admin("GET /v1/status")).body.channels.find((c) => c.id === id);
-  expect((await channel("102")).caps[0].used).toBeGreaterThan(0);
-  expect((await channel("101")).rebate.volume).toBeGreaterThan(0);
+  await vi.waitFor(async () => {
+    expect((await channel("102")).caps[0].used).toBeGreaterThan(0);
+    expect((await channel("101")).rebate.volume).toBeGreaterThan(0);
+  }, 20_000);
 
   expect((await admin("PUT /v1/demo/channels/101", { broken: true })).body).toEqual({ broken: ["101"] });
   await vi.waitFor(async () => expect((await channel("101")).state).toBe("ejected"), 20_000);

@@ -16,15 +16,13 @@ export function define(command: Command): void {
 }
 
 async function demo(flags: AddressFlags & OutputFlags): Promise<void> {
-  const configured = tokensIn(process.env);
-  const tokens = checkTokens({ ...newTokens(), ...configured });
+  const { host, port } = flags;
+  const tokens = checkTokens({ ...newTokens(), ...tokensIn(process.env) }, host);
   const { router, endpoints, close } = await startDemo();
   try {
-    const { host, port } = flags;
     const { url, drain } = await listen({ host, port, router, tokens, log: jsonLog(), demo: endpoints });
     const stopped = stopSignal();
-    // A token made here opens nothing but this demo. A configured one may open a real service too.
-    const link = configured.adminToken && !process.stdout.isTTY ? url : consoleLink(url, tokens.adminToken);
+    const link = consoleLink(url, tokens);
     print(flags, { url, link }, () => [
       `Simulated payments are running. Open ${paint("cyan", link)}`,
       "Break a channel there, and watch its traffic move and come back. Ctrl-C ends the demo.",

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, Option } from "commander";
+import type { Logger } from "pino";
 import { createRouter, loadTable } from "../../index.js";
 import { limits } from "../../limits.js";
+import type { Router } from "../../router/types.js";
 import { type Alerts, sendAlerts } from "../../server/alerts/sender.js";
 import { listen } from "../../server/listen.js";
 import { jsonLog, logEvents } from "../../server/log.js";
@@ -24,6 +27,8 @@ interface Flags extends AddressFlags, StoreFlags, EncodingFlags {
   maxChannels?: number;
   accessLog?: boolean;
 }
+
+const STORE_WAIT_MS = 5_000;
 
 export function define(command: Command): void {
   addStoreOptions(addAddressOptions(command))
@@ -61,7 +66,7 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
   if (flags.list !== undefined && "folder" in place) throw new CommandError("usage", "--list needs --redis");
   const folder = flags.state ?? ("folder" in place ? place.folder : DEFAULT_FOLDER);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const { tokens, tokensFile } = findTokens(folder);
+  const { tokens, tokensFile } = findTokens(folder, host);
 
   const log = jsonLog();
   const store = await storeAt(place, flags.list);
@@ -83,10 +88,12 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
     const stopped = stopSignal();
     const { version, degraded } = router.status();
     log.info({ url, pool, version, degraded, tokensFile }, "listening");
-    if (process.stderr.isTTY) note(`Console: ${consoleLink(url, tokens.adminToken)}`);
+    if (process.stderr.isTTY) note(`Console: ${consoleLink(url, tokens)}`);
+    else log.info(`the console is at ${url}/ and asks for PAYDRAW_ADMIN_TOKEN`);
 
     log.info({ signal: await stopped }, "draining");
     await drain();
+    await waitForStore(router, log);
   } finally {
     await alerts?.close();
     await router.close();
@@ -94,11 +101,20 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
   log.info("stopped");
 }
 
-function findTokens(folder: string): { tokens: Tokens; tokensFile?: string } {
+/** What was answered during an outage is only in this process's memory, so a short outage is sat out. */
+async function waitForStore(router: Router, log: Logger): Promise<void> {
+  const { backlog } = router.status();
+  if (backlog === 0) return;
+  log.warn({ backlog }, "waiting for the store");
+  const deadline = AbortSignal.timeout(STORE_WAIT_MS);
+  while (router.status().backlog > 0 && !deadline.aborted) await sleep(100);
+}
+
+function findTokens(folder: string, host: string): { tokens: Tokens; tokensFile?: string } {
   const configured = tokensIn(process.env);
-  if (configured.token && configured.adminToken) return { tokens: checkTokens(configured) };
+  if (configured.token && configured.adminToken) return { tokens: checkTokens(configured, host) };
   const tokensFile = resolve(folder, "tokens.env");
-  return { tokens: checkTokens({ ...storedTokens(tokensFile), ...configured }), tokensFile };
+  return { tokens: checkTokens({ ...storedTokens(tokensFile), ...configured }, host), tokensFile };
 }
 
 /** One for each Redis and pool, so that no service starts from another's table. A new password keeps it. */

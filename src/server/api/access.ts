@@ -1,7 +1,8 @@
 import { timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { FastifyRequest, onRequestHookHandler } from "fastify";
-import type { Tokens } from "../tokens.js";
+import { limits } from "../../limits.js";
+import { isLoopback, type Tokens } from "../tokens.js";
 import { refuse } from "./problems.js";
 
 export const roles = ["routing", "admin"] as const;
@@ -14,6 +15,8 @@ export class Access {
   readonly #routing: Buffer;
   readonly #admin: Buffer;
   readonly #offered: Buffer;
+  /** Such a token must not be tried through a proxy, or by a page whose name was pointed at this machine. */
+  readonly #guessable: boolean;
 
   constructor({ token, adminToken }: Tokens) {
     // One width for all, with room to tell a longer token, so that no comparison depends on a length.
@@ -21,6 +24,7 @@ export class Access {
     this.#routing = padded(token, Buffer.alloc(width));
     this.#admin = padded(adminToken, Buffer.alloc(width));
     this.#offered = Buffer.alloc(width);
+    this.#guessable = Math.min(token.length, adminToken.length) < limits.tokenLength.min;
   }
 
   roleOf({ headers: { authorization } }: FastifyRequest): Role | undefined {
@@ -34,7 +38,13 @@ export class Access {
   guard(needed: Role): onRequestHookHandler {
     return (request, reply, done) => {
       const role = this.roleOf(request);
-      if (role === undefined) {
+      if (this.#guessable && !isLocal(request)) {
+        refuse(
+          reply,
+          "forbidden",
+          `tokens under ${limits.tokenLength.min} characters work only at localhost`,
+        );
+      } else if (role === undefined) {
         reply.header("www-authenticate", 'Bearer realm="paydraw"');
         refuse(reply, "unauthorized", "send a valid token, as Authorization: Bearer TOKEN");
       } else if (isFromAnotherOrigin(request.headers)) {
@@ -49,6 +59,10 @@ export class Access {
 function padded(token: string, into: Buffer): Buffer {
   into.fill(0).write(token, "latin1");
   return into;
+}
+
+function isLocal({ hostname, headers }: FastifyRequest): boolean {
+  return isLoopback(hostname) && headers["x-forwarded-for"] === undefined && headers.forwarded === undefined;
 }
 
 /** Holds even where a host app or a proxy adds CORS headers. Only browsers send these two, and no page can forge them. */

@@ -8,7 +8,7 @@ import { tableEndpoints } from "../endpoints/table.js";
 import { Series } from "../series.js";
 import type { Tokens } from "../tokens.js";
 import { Access, roles } from "./access.js";
-import { acceptOnlyFiles, acceptOnlyJson } from "./bodies.js";
+import { acceptBody } from "./bodies.js";
 import { serveConsole } from "./console-files.js";
 import { type Endpoint, urlOf } from "./endpoint.js";
 import { openApiDocument } from "./openapi.js";
@@ -63,8 +63,7 @@ export async function api(app: FastifyInstance, { router, tokens, log, demo }: A
 
 function addRoute(app: FastifyInstance, endpoint: Endpoint, access: Access): void {
   const { method, body, bodyLimit = limits.bodyBytes, handle } = endpoint;
-  if (body === "file") acceptOnlyFiles(app);
-  else acceptOnlyJson(app);
+  acceptBody(app, body === "file" ? "file" : "json");
   if (method === "GET") {
     // Answers are live, and differ by token.
     app.addHook("onRequest", async (_request, reply) => void reply.header("cache-control", "no-store"));

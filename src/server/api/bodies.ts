@@ -3,24 +3,18 @@ import type { FastifyInstance } from "fastify";
 import { PaydrawError } from "../../errors.js";
 import { limits } from "../../limits.js";
 
-export const JSON_TYPE = "application/json";
-export const FILE_TYPE = "application/octet-stream";
-
-export function acceptOnlyFiles(app: FastifyInstance): void {
+/** The route says what its body is, so a client's default Content-Type does no harm. */
+export function acceptBody(app: FastifyInstance, kind: "file" | "json"): void {
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser(FILE_TYPE, { parseAs: "buffer" }, (_request, bytes, done) => done(null, bytes));
-}
-
-export function acceptOnlyJson(app: FastifyInstance): void {
-  app.removeAllContentTypeParsers();
-  const types = [JSON_TYPE, "application/merge-patch+json"];
-  app.addContentTypeParser<Buffer>(types, { parseAs: "buffer" }, (_request, bytes, done) => {
+  app.addContentTypeParser<Buffer>("*", { parseAs: "buffer" }, ({ headers }, bytes, done) => {
     let body: unknown;
     try {
-      body = parseJson(bytes);
+      if (headers["content-type"]?.startsWith("multipart/")) throw new Error("it is wrapped in a form");
+      body = kind === "file" ? bytes : parseJson(bytes);
     } catch (error) {
+      const wanted = kind === "file" ? "a bare file" : "usable JSON";
       return done(
-        new PaydrawError("invalid_input", `the body is not usable JSON: ${(error as Error).message}`),
+        new PaydrawError("invalid_input", `the body is not ${wanted}: ${(error as Error).message}`),
       );
     }
     done(null, body);

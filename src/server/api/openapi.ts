@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import { z } from "zod";
-import { FILE_TYPE, JSON_TYPE } from "./bodies.js";
 import type { Endpoint } from "./endpoint.js";
 import { problemSchema } from "./responses.js";
 
@@ -65,9 +64,9 @@ function parameters(place: string, fields: z.ZodObject | undefined): object[] {
 }
 
 function content(schema: z.ZodType | "file" | "text"): object {
-  if (schema === "file") return { [FILE_TYPE]: {} };
+  if (schema === "file") return { "application/octet-stream": {} };
   if (schema === "text") return { "text/plain": { schema: { type: "string" } } };
-  return { [JSON_TYPE]: { schema: jsonSchema(schema) } };
+  return { "application/json": { schema: jsonSchema(schema) } };
 }
 
 function isRequired(schema: z.ZodType): boolean {

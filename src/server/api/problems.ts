@@ -55,8 +55,7 @@ export function errorHandler(
     } else if (error.statusCode === 413) {
       refuse(reply, "body_too_large", `the body is over ${request.routeOptions.bodyLimit} bytes`);
     } else if (error.statusCode === 415) {
-      const hint = "send Content-Type: application/json, or application/octet-stream with a sheet";
-      refuse(reply, "unsupported_media_type", hint);
+      refuse(reply, "unsupported_media_type", "the Content-Type is malformed: send application/json");
     } else if (error.statusCode === 400) {
       refuse(reply, "invalid_input", error.message);
     } else if (error.statusCode !== undefined && error.statusCode < 500) {

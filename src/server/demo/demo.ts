@@ -29,7 +29,6 @@ export async function startDemo(): Promise<Demo> {
     retention: { settledMs: KEEP_MS, openMs: KEEP_MS },
   });
   const traffic = new Traffic(router, broken);
-  await traffic.start();
   return {
     router,
     endpoints: demoEndpoints(router, broken),

@@ -12,7 +12,7 @@ export const demoTable: Table = {
       weight: 4,
       fee: "0.55%",
       rebates: [
-        { from: "500000 CNY", rate: "0.03%" },
+        { from: "100000 CNY", rate: "0.03%" },
         { from: "5000000 CNY", rate: "0.05%" },
         { from: "50000000 CNY", rate: "0.08%" },
       ],

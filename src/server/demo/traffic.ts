@@ -5,8 +5,6 @@ import type { Router } from "../../router/types.js";
 
 const TICK_MS = 50;
 const PAYMENTS_A_SECOND = 40;
-/** Paid before the first visitor looks, so that caps and rebates already show progress. */
-const OPENING_PAYMENTS = 4_000;
 
 interface Habits {
   latencyMs: number;
@@ -25,18 +23,13 @@ const usualHabits: Habits = { latencyMs: 250, declines: 0.04 };
 export class Traffic {
   readonly #router: Router;
   readonly #broken: ReadonlySet<string>;
-  #timer: NodeJS.Timeout | undefined;
+  readonly #timer = setInterval(() => this.#tick(), TICK_MS);
   #stopped = false;
   #orders = 0;
 
   constructor(router: Router, broken: ReadonlySet<string>) {
     this.#router = router;
     this.#broken = broken;
-  }
-
-  async start(): Promise<void> {
-    while (this.#orders < OPENING_PAYMENTS) await this.#checkout(async () => {});
-    this.#timer = setInterval(() => this.#tick(), TICK_MS);
   }
 
   stop(): void {
@@ -47,10 +40,10 @@ export class Traffic {
   #tick(): void {
     const swell = 1 + 0.25 * Math.sin(Date.now() / 20_000);
     const arrivals = Math.floor((PAYMENTS_A_SECOND * swell * TICK_MS) / 1000 + Math.random());
-    for (let n = 0; n < arrivals; n++) void this.#checkout((ms) => sleep(ms, undefined, { ref: false }));
+    for (let n = 0; n < arrivals; n++) void this.#checkout();
   }
 
-  async #checkout(wait: (ms: number) => Promise<void>): Promise<void> {
+  async #checkout(): Promise<void> {
     const payment: Payment = { id: `order-${++this.#orders}`, amount: amount(), currency: "CNY" };
     try {
       while (!this.#stopped) {
@@ -71,6 +64,10 @@ export class Traffic {
       if (!(error instanceof PaydrawError)) throw error;
     }
   }
+}
+
+function wait(ms: number): Promise<void> {
+  return sleep(ms, undefined, { ref: false });
 }
 
 function answer({ declines }: Habits): Outcome {

@@ -10,6 +10,7 @@ import {
   type Report,
 } from "../../payment/types.js";
 import type { Router } from "../../router/types.js";
+import { isMapping } from "../../table/schema/builders.js";
 import { type Endpoint, idOf } from "../api/endpoint.js";
 import { checked, wholeText } from "../api/input.js";
 import {
@@ -31,13 +32,13 @@ export function paymentEndpoints(router: Router): Endpoint[] {
   return [
     {
       name: "pick",
-      summary: "Draw a channel, with nothing remembered; with no body, apply no matcher",
+      summary: "Draw a channel, with nothing remembered; with no body or {}, apply no matcher",
       method: "POST",
       path: "/v1/pick",
       access: "routing",
       body: traitsSchema.optional(),
       response: choiceSchema,
-      handle: ({ body }) => router.pick(body as PaymentTraits | undefined),
+      handle: ({ body }) => router.pick(traitsIn(body)),
     },
     {
       name: "route",
@@ -47,7 +48,7 @@ export function paymentEndpoints(router: Router): Endpoint[] {
       access: "routing",
       body: paymentSchema,
       response: decisionSchema,
-      handle: ({ body }) => router.route(body as Payment),
+      handle: ({ body }) => router.route(fieldsIn(body) as Payment),
     },
     {
       name: "report",
@@ -57,7 +58,7 @@ export function paymentEndpoints(router: Router): Endpoint[] {
       access: "routing",
       body: reportSchema,
       response: adviceSchema,
-      handle: ({ body }) => router.report(body as Report),
+      handle: ({ body }) => router.report(fieldsIn(body) as Report),
     },
     {
       name: "observe",
@@ -68,7 +69,7 @@ export function paymentEndpoints(router: Router): Endpoint[] {
       body: observationSchema,
       response: z.object({}),
       handle({ body }): object {
-        router.observe(body as Observation);
+        router.observe(fieldsIn(body) as Observation);
         return {};
       },
     },
@@ -80,7 +81,7 @@ export function paymentEndpoints(router: Router): Endpoint[] {
       access: "routing",
       body: traitsSchema.optional(),
       response: explanationSchema,
-      handle: ({ body }) => router.explain(body as PaymentTraits | undefined),
+      handle: ({ body }) => router.explain(traitsIn(body)),
     },
     {
       name: "classify",
@@ -105,7 +106,7 @@ export function paymentEndpoints(router: Router): Endpoint[] {
       response: paymentPageSchema,
       handle({ query }): Promise<object> {
         const { after, limit } = checked(pageQuery, query);
-        return router.openPayments({ after, limit });
+        return router.openPayments({ after: after || undefined, limit });
       },
     },
     {
@@ -118,4 +119,18 @@ export function paymentEndpoints(router: Router): Endpoint[] {
       handle: (request) => router.payment(idOf(request)),
     },
   ];
+}
+
+/** Most languages write an unset field as null. A null amount stays, to be refused: it may have been NaN. */
+function fieldsIn(body: unknown = {}): unknown {
+  if (!isMapping(body)) return body;
+  for (const key in body) if (body[key] === null && key !== "amount") delete body[key];
+  return body;
+}
+
+/** Many clients cannot post nothing, so `{}` too is a bare draw. */
+function traitsIn(body: unknown): PaymentTraits | undefined {
+  if (body === undefined) return undefined;
+  const fields = fieldsIn(body);
+  return isMapping(fields) && Object.keys(fields).length === 0 ? undefined : (fields as PaymentTraits);
 }

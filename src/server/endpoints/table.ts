@@ -10,6 +10,7 @@ import { checked, wholeText } from "../api/input.js";
 import { editResultSchema, historyEntrySchema, previewSchema } from "../api/responses.js";
 import { editHeaders, editOptions } from "./edit-headers.js";
 import { entryWithoutUrls, tableWithoutUrls } from "./hidden-urls.js";
+import { liveTable } from "./live-table.js";
 
 const tableQuery = z.object({ version: wholeText.optional().describe("An earlier version.") });
 const rollbackBody = z.strictObject({ version: z.int() });
@@ -23,6 +24,7 @@ const sheetQuery = z.object({
 
 export function tableEndpoints(router: Router, access: Access): Endpoint[] {
   const isAdmin = (request: FastifyRequest): boolean => access.roleOf(request) === "admin";
+  const live = liveTable(router);
 
   return [
     {
@@ -35,8 +37,13 @@ export function tableEndpoints(router: Router, access: Access): Endpoint[] {
       response: tableSchema,
       async handle(request, reply): Promise<object> {
         const { version } = checked(tableQuery, request.query);
-        const table = version === undefined ? router.table() : await router.tableAt(version);
-        tag(reply, version ?? router.status().version);
+        if (version === undefined) {
+          const written = live(isAdmin(request));
+          tag(reply.type("application/json; charset=utf-8"), written.version);
+          return written.json;
+        }
+        const table = await router.tableAt(version);
+        tag(reply, version);
         return isAdmin(request) ? table : tableWithoutUrls(table);
       },
     },
