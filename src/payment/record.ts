@@ -40,30 +40,37 @@ export function encodeRecord(attempts: Attempts): string {
 }
 
 export function decodeRecord(record: string): Attempts {
-  const rows = record.split(";");
-  const format = rows.shift();
+  const fields = new Fields(record);
+  const format = fields.text();
   if (format !== FORMAT) {
     throw new PaydrawError("invalid_input", `This payment is stored in format ${format}: upgrade paydraw.`);
   }
-  return rows.map(toAttempt);
+  const attempts: Attempt[] = [];
+  while (fields.nextRow()) attempts.push(toAttempt(fields));
+  return attempts;
 }
 
-function toAttempt(row: string): Attempt {
-  const [channel, dayText, sinceMidnight, bitsText, heldFor, amount, currency, method, country, lists] =
-    row.split("|");
-  const day = Number.parseInt(dayText!, 36);
-  const at = day * DAY_MS + Number.parseInt(sinceMidnight!, 36);
-  const bits = Number.parseInt(bitsText!, 36);
-  const more = lists && JSON.parse(unescaped(lists));
+function toAttempt(fields: Fields): Attempt {
+  const channel = fields.text()!;
+  const day = fields.base36();
+  const at = day * DAY_MS + fields.base36();
+  const bits = fields.base36();
+  const heldFor = fields.base36();
+  const amount = fields.text();
+  const currency = fields.text();
+  const method = fields.text();
+  const country = fields.text();
+  const lists = fields.text();
+  const more = lists && JSON.parse(lists);
   return {
-    channel: unescaped(channel!),
+    channel,
     at,
     day,
     terms: {
-      amount: amount ? Number(amount) : undefined,
-      currency: currency || undefined,
-      method: method ? unescaped(method) : undefined,
-      country: country ? unescaped(country) : undefined,
+      amount: amount === undefined ? undefined : Number(amount),
+      currency,
+      method,
+      country,
       attributes: more?.[0] ?? undefined,
       channels: more?.[1] ?? undefined,
     },
@@ -72,14 +79,41 @@ function toAttempt(row: string): Attempt {
     fault: FAULTS[(bits >> 3) & 3],
     probe: (bits & 64) !== 0,
     held: bits >> 7,
-    heldUntil: heldFor ? at + Number.parseInt(heldFor, 36) : at,
+    heldUntil: at + heldFor,
   };
+}
+
+/** Reads a record's fields in turn. Every report does, and `split` would cost it several times as much. */
+class Fields {
+  readonly #record: string;
+  #at = 0;
+
+  constructor(record: string) {
+    this.#record = record;
+  }
+
+  nextRow(): boolean {
+    return this.#at++ < this.#record.length;
+  }
+
+  /** Undefined for an empty field, and past the row's last. */
+  text(): string | undefined {
+    const record = this.#record;
+    const start = this.#at;
+    let end = start;
+    let isEscaped = false;
+    for (; end < record.length && record[end] !== "|" && record[end] !== ";"; end++)
+      isEscaped ||= record[end] === "%";
+    this.#at = end < record.length && record[end] === "|" ? end + 1 : end;
+    if (end === start) return undefined;
+    return isEscaped ? decodeURIComponent(record.slice(start, end)) : record.slice(start, end);
+  }
+
+  base36(): number {
+    return Number.parseInt(this.text() ?? "0", 36);
+  }
 }
 
 function escaped(text: string): string {
   return RESERVED.test(text) ? text.replace(new RegExp(RESERVED, "g"), encodeURIComponent) : text;
-}
-
-function unescaped(text: string): string {
-  return text.includes("%") ? decodeURIComponent(text) : text;
 }
