@@ -6,19 +6,24 @@ import { limits } from "../../limits.js";
 /** The route says what its body is, so a client's default Content-Type does no harm. */
 export function acceptBody(app: FastifyInstance, kind: "file" | "json"): void {
   app.removeAllContentTypeParsers();
-  app.addContentTypeParser<Buffer>("*", { parseAs: "buffer" }, ({ headers }, bytes, done) => {
-    let body: unknown;
-    try {
-      if (headers["content-type"]?.startsWith("multipart/")) throw new Error("it is wrapped in a form");
-      body = kind === "file" ? bytes : parseJson(bytes);
-    } catch (error) {
-      const wanted = kind === "file" ? "a bare file" : "usable JSON";
-      return done(
-        new PaydrawError("invalid_input", `the body is not ${wanted}: ${(error as Error).message}`),
-      );
-    }
-    done(null, body);
-  });
+  // Fastify remembers the parser of a named type, but looks for the catch-all on each request.
+  app.addContentTypeParser<Buffer>(
+    ["application/json", "*"],
+    { parseAs: "buffer" },
+    ({ headers }, bytes, done) => {
+      let body: unknown;
+      try {
+        if (headers["content-type"]?.startsWith("multipart/")) throw new Error("it is wrapped in a form");
+        body = kind === "file" ? bytes : parseJson(bytes);
+      } catch (error) {
+        const wanted = kind === "file" ? "a bare file" : "usable JSON";
+        return done(
+          new PaydrawError("invalid_input", `the body is not ${wanted}: ${(error as Error).message}`),
+        );
+      }
+      done(null, body);
+    },
+  );
 }
 
 /** Unlike Fastify's parser, this takes an empty body, and `__proto__` as the plain key that a channel's id may be. */
