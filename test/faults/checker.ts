@@ -72,17 +72,22 @@ function* nothingHeldOutIsDrawn({ events, picks, decisions }) {
   }
 }
 
-function* noReportCountsTwice({ routes, reports, channels, stored, keptData }) {
+function* noReportCountsTwice({ routes, decisions, reports, channels, stored, keptData }) {
   const amounts = new Map(routes.map(({ input }) => [input.id, input.amount]));
   const paid = new Map(
     reports.filter(({ input }) => input.outcome === "success").map(({ input }) => [keyOf(input), input]),
   );
+  // Once its record is lost, an order is new again: handed out and paid afresh, it is a second payment.
+  const timesPaid = (report) =>
+    keptData
+      ? 1
+      : decisions.filter(({ result }) => !result.repeat && keyOf(result) === keyOf(report)).length || 1;
   for (const { id, volume } of channels) {
     const counted = volume.CNY ?? 0;
     const reported = sum(
       [...paid.values()]
         .filter(({ channel }) => channel === id)
-        .map(({ paymentId }) => amounts.get(paymentId)),
+        .map((report) => amounts.get(report.paymentId) * timesPaid(report)),
     );
     if (counted > reported) yield `${id} counted ${counted} of ${reported} reported`;
     const recorded = sum(
