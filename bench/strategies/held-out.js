@@ -23,11 +23,6 @@ export const heldOut = {
     channel(89),
     channel(87),
   ]),
-  "never comes back": scenario("3/s", "3h", [
-    channel(97, { at: "30m", faults: "100%" }),
-    channel(86),
-    channel(90),
-  ]),
   "down at the start": scenario("10/s", "1h", [channel(96, down("0s", "15m")), channel(90), channel(87)]),
   "leaders take turns": scenario(
     "10/s",

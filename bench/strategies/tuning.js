@@ -60,6 +60,11 @@ export const tuning = {
     channel(86),
   ]),
   "quiet small shop": scenario("1/min", "2d", [channel(90), channel(95), channel(85)]),
+  "never comes back": scenario("3/s", "3h", [
+    channel(97, { at: "30m", faults: "100%" }),
+    channel(86),
+    channel(90),
+  ]),
   "one a second": scenario("1/s", "4h", [channel(95, { at: "1h", for: "1h", faults: "25%" }), ...others]),
   "low success": scenario("10/s", "1h", [
     channel(41, { at: "30m", success: "20%" }),

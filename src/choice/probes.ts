@@ -15,11 +15,12 @@ export class Probes {
     if (++this.#sinceLast < PAYMENTS_PER_PROBE) return undefined;
     // Only a payment that could have gone there anyway: rules, tiers and caps all still hold.
     const found = due.find(({ index: probe }) => {
+      if (plan.setup.strategy.isWorthProbing?.(probe) === false) return false;
       const prefer = (index: number): number => (index === probe ? Preference.normal : Preference.lastInTier);
       const { count, indexes } = new Contest(plan, payment, { probe, prefer }).gather();
       return count === 1 && indexes[0] === probe;
     });
-    if (found) this.#sinceLast = PAYMENTS_PER_PROBE;
+    if (found) this.#sinceLast = 0;
     return found;
   }
 }

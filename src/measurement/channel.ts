@@ -35,6 +35,9 @@ export class ChannelRecord {
   swallowed = 0;
   /** Rises whenever its outlook changes by more than age. */
   revision = 0;
+  /** The pool's count of payments handed out, when this channel last got one and when one last succeeded. */
+  usedAt = 0;
+  succeededAt = 0;
 
   constructor(now: number, { age, level }: Setting) {
     this.recent = new Recent(now, age);

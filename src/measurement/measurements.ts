@@ -33,6 +33,8 @@ export class Measurements {
   readonly pace = new Pace();
   readonly setting: Setting = { age: 0, level: 0.9, hope: 1, cellsPerChannel: CELLS };
   outcomes = 0;
+  /** Picks and routes, since this router started. */
+  handedOut = 0;
   /** Rises whenever there is reason to work weights out again. */
   revision = 0;
   #revisedAt = 0;
@@ -172,13 +174,18 @@ export class Measurements {
     const [id, handedOut, rows, cohorts, latencies, volumes] = news;
     const { setting } = this;
     const record = this.record(id);
-    if (handedOut > 0) this.#shares.add(id, handedOut, at, now);
+    if (handedOut > 0) {
+      this.#shares.add(id, handedOut, at, now);
+      this.handedOut += handedOut;
+      record.usedAt = this.handedOut;
+    }
     for (const row of volumes) this.flows.add(id, row, now);
     for (const cohort of cohorts) record.silence.add(cohort, now);
     if (cohorts.length > 0) this.#awaited.add(record);
 
     const total: Outcomes = [0, 0, 0, 0];
     for (const row of rows) for (let kind = 0; kind < 4; kind++) total[kind]! += row[kind + 1]!;
+    if (total[0] > 0) record.succeededAt = this.handedOut;
     record.recent.fade(now, setting.age);
     record.recent.add(total, latencies);
     if (rows.length === 0) return false;

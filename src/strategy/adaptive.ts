@@ -17,6 +17,8 @@ const PAYMENTS_PER_SURVEY = 13;
 const WOBBLE = 0.04;
 /** In minor units, for a payment that names no amount while none has been seen. */
 const SOME_AMOUNT = 10_000;
+/** At ten payments a second or more, probes keep their own pace of one in 20 s. */
+const PROBE = { usualGap: 0.05, mostPaymentsBetween: 180 };
 
 /** The channels' prospects in one segment, by index, and the revision at which each was last looked at. */
 interface View {
@@ -87,6 +89,14 @@ export class Adaptive implements Strategy {
     const pursuit = this.#pacing.pursuits.get(index);
     if (pursuit) this.#replan();
     return rebateStatus(this.#basis, this.#basis.terms[index]!, pursuit?.capacity);
+  }
+
+  /** A probe costs a whole payment and a late return only the gap to the next best, so light traffic probes less. */
+  isWorthProbing(index: number): boolean {
+    const { measurements, terms } = this.#basis;
+    const { usedAt, succeededAt } = measurements.record(terms[index]!.id);
+    const wait = Math.sqrt((2 * Math.max(0, usedAt - succeededAt)) / PROBE.usualGap);
+    return measurements.handedOut - usedAt >= Math.min(PROBE.mostPaymentsBetween, wait);
   }
 
   #replan(): void {

@@ -38,6 +38,8 @@ export interface Strategy {
   /** For each candidate, the factors by which `weigh` multiplies its base weight. */
   explain(candidates: Candidates, payment: PaymentTraits | undefined): Factor[][];
   rebate(index: number): RebateStatus | undefined;
+  /** May hold back a probe of an ejected channel that is due. Left out: none is held back. */
+  isWorthProbing?(index: number): boolean;
 }
 
 /** What a strategy may ask of the router. */

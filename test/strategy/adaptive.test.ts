@@ -133,3 +133,21 @@ test("chooses within a rule's tier", async () => {
   await teach(pool, { a: 0.6, b: 0.99, c: 0.85 });
   expect(shares(pool.router, { method: "card" }).c).toBeGreaterThan(0.95);
 });
+
+test.each([
+  ["1/s", 20],
+  ["10/s", 2],
+])("at %s, an outage costs under 1%% in probes, and the channel is back soon after", async (rate, steps) => {
+  const { series } = await run({
+    table: { channels: three.slice(0, 2) },
+    duration: "1h",
+    traffic: { rate },
+    channels: {
+      a: { success: "97%", changes: { at: "10m", for: "30m", faults: "100%" } },
+      b: { success: "80%" },
+    },
+  });
+  const shares = series.shares[0] as number[];
+  expect(shares.slice(30, 80).reduce((sum, share) => sum + share) / 50).toBeLessThan(0.01);
+  expect(shares[80 + steps]).toBeGreaterThan(0.9);
+});
