@@ -68,12 +68,15 @@ export class Adaptive implements Strategy {
   explain({ count, indexes, weights }: Candidates, payment: PaymentTraits | undefined): Factor[][] {
     const trial = { count, indexes, weights: weights.slice(0, count) };
     const leader = this.#rank(trial, payment);
-    const ranked = trial.weights.slice();
+    const ranked = trial.weights.map((odds, place) =>
+      this.#values[place]! > this.#values[leader]! ? 1 : odds,
+    );
     if (this.#isBounded || this.#pacing.pursuits.size > 0) this.#bound(trial, payment, leader);
     return Array.from(ranked, (odds, place) => {
       const { chance } = this.#prospects[place]!;
       const value = `${percent(chance)} success × ${percent(this.#worths[place]!)} kept of each amount`;
-      const standing = odds === FULL || place === leader ? "among the best" : "tried in case it is better";
+      const standing =
+        this.#values[place]! >= this.#values[leader]! ? "among the best" : "tried in case it is better";
       const isPaced = this.#least[place]! > this.#basis.terms[indexes[place]!]!.minShare;
       const factors: Factor[] = [
         { name: "value", value: odds / weights[place]!, detail: `${value}: ${standing}` },
