@@ -11,6 +11,9 @@ export const HEALTH_BOOK = "health";
 /** The usual rate is judged on the last 500 to 1,000 passes and the faults among them. */
 const PASSES_FORGOTTEN = 500;
 
+/** Counters stop at 0, so adding this clears a run. It is small enough to be a quick integer everywhere. */
+export const END_OF_RUN = -999_999_999;
+
 /** What an answer says of its channel. */
 export type Signal = "fault" | "pass";
 
@@ -94,7 +97,7 @@ export class Health {
     const { run, faults } = this.vitalsOf(channel);
     const adds = [
       { counter: faults, amount: -run.value },
-      { counter: run, amount: -Number.MAX_SAFE_INTEGER },
+      { counter: run, amount: END_OF_RUN },
     ];
     const next = (standing: Standing | undefined): Standing | undefined =>
       standing?.state === "ejected" ? { state: "recovering", at: this.#clock.now() } : undefined;
@@ -173,7 +176,7 @@ export class Health {
           { counter: passes, amount: 0 },
         ],
         pass: [
-          { counter: run, amount: -Number.MAX_SAFE_INTEGER },
+          { counter: run, amount: END_OF_RUN },
           { counter: passes, amount: 1 },
         ],
       };

@@ -2,7 +2,7 @@ import { Alarm, type Clock } from "../clock.js";
 import { ifUnavailable } from "../errors.js";
 import type { Counters, SeenAdd } from "../fleet/counters.js";
 import type { PoolStore } from "../store/store.js";
-import type { Health, Signal } from "./health.js";
+import { END_OF_RUN, type Health, type Signal } from "./health.js";
 
 /** One channel's observed answers that the store has yet to count. */
 interface Unsent {
@@ -60,7 +60,7 @@ export class Observer {
     if (health.isEjected(channel)) return health.observedWhileOut(channel, passes > 0);
     const vitals = health.vitalsOf(channel);
     const adds: SeenAdd[] = [
-      { counter: vitals.run, amount: passes > 0 ? -Number.MAX_SAFE_INTEGER : 0 },
+      { counter: vitals.run, amount: passes > 0 ? END_OF_RUN : 0 },
       { counter: vitals.run, amount: run },
       { counter: vitals.faults, amount: faults },
       { counter: vitals.passes, amount: passes },

@@ -1,6 +1,6 @@
 import type { OpenPosition } from "./store.js";
 
-const RUN_LENGTH = 128;
+const RUN_LENGTH = 32;
 
 /** Items in order of `dueAt`, then of id. Held as short sorted runs, so no change moves many of them. */
 export class Timeline<Item extends OpenPosition> {

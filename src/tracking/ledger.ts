@@ -55,9 +55,9 @@ export class Ledger {
   /** Writes `attempts` if the record is still as `stored`. */
   async save(id: string, stored: Stored, attempts: Attempts, alsoAdd?: readonly SeenAdd[]): Promise<Saved> {
     const { store, link, accounts, counters, retention } = this.#needs;
-    const own = accounts.adds(stored.attempts, attempts, this.#limitOf);
-    if (own.length > 0) own.push(accounts.countWrite);
-    const adds = alsoAdd === undefined ? own : own.length === 0 ? alsoAdd : own.concat(alsoAdd);
+    const adds = accounts.adds(stored.attempts, attempts, this.#limitOf);
+    if (adds.length > 0) adds.push(accounts.countWrite);
+    if (alsoAdd) for (const add of alsoAdd) adds.push(add);
     const dueAt = this.#dueAt(attempts);
     const value = attempts.length === 0 ? undefined : encodeRecord(attempts);
     let result: PaymentWriteResult;
