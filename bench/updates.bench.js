@@ -15,12 +15,16 @@ let stored = 0;
 for (const key of await redis.keys("*")) stored += await redis.memory("USAGE", key, "SAMPLES", 0);
 verdict("Redis memory for a table of 10 channels", `${figure(stored)} bytes`, "under 20 KB", stored < 20_000);
 
-/** For each update, milliseconds from the call until the last of eight other processes has drawn from it. */
-async function delays(isDeaf, updates, pauseMs) {
+async function eightFollowers(isDeaf) {
   const followers = Array.from({ length: 8 }, () =>
     inProcess(new URL("./support/follower.js", import.meta.url)),
   );
   await Promise.all(followers.map((follower) => follower.call("follow", server.url, isDeaf)));
+  return followers;
+}
+
+/** For each update, milliseconds from the call until the last of the followers has drawn from it. */
+async function delays(followers, updates, pauseMs) {
   const sent = [];
   while (sent.length < updates) {
     const at = process.hrtime.bigint();
@@ -28,26 +32,30 @@ async function delays(isDeaf, updates, pauseMs) {
     sent.push({ version, at });
     await sleep(pauseMs);
   }
+  await sleep(100);
   const seen = await Promise.all(followers.map((follower) => follower.call("sightings")));
-  await Promise.all(followers.map((follower) => follower.exit()));
   // A process that missed a version has it with the next one.
-  const firstFrom = (times, version) =>
-    Object.entries(times).find(([seenVersion]) => seenVersion >= version)[1];
+  const firstFrom = (times, version) => times.find(([seenVersion]) => seenVersion >= version)[1];
   return sent.map(({ version, at }) =>
     Math.max(...seen.map((times) => Number(firstFrom(times, version) - at) / 1e6)),
   );
 }
 
-const pushed = await delays(false, 500, 20);
-const p99 = percentile(pushed, 0.99);
-verdict(
-  "An update reaching 8 other processes",
-  `median ${figure(percentile(pushed, 0.5))} ms, p99 ${figure(p99)} ms`,
-  "p99 10 ms",
-  p99 <= 10,
-);
-const slowest = Math.max(...(await delays(true, 12, 1100)));
+function judge(what, times) {
+  const p99 = percentile(times, 0.99);
+  verdict(what, `median ${figure(percentile(times, 0.5))} ms, p99 ${figure(p99)} ms`, "p99 10 ms", p99 <= 10);
+}
+
+const listening = await eightFollowers(false);
+judge("An update reaching 8 other processes, their first 500", await delays(listening, 500, 20));
+await delays(listening, 5000, 2);
+judge("The same after 5,000 more, once V8 has compiled the path", await delays(listening, 500, 20));
+await Promise.all(listening.map((follower) => follower.exit()));
+
+const deaf = await eightFollowers(true);
+const slowest = Math.max(...(await delays(deaf, 12, 1100)));
 verdict("The same with every push lost", `slowest ${figure(slowest)} ms`, "1 s", slowest <= 1000);
+await Promise.all(deaf.map((follower) => follower.exit()));
 await router.close();
 redis.disconnect();
 await server.stop();

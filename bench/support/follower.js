@@ -1,7 +1,7 @@
 import { createRouter } from "../../dist/index.js";
 import { redisStore } from "../../dist/redis/index.js";
 
-const seenAt = {};
+const seenAt = [];
 
 /** With `isDeaf`, every push is dropped, and only polls bring news. */
 export async function follow(url, isDeaf) {
@@ -11,9 +11,9 @@ export async function follow(url, isDeaf) {
   const router = await createRouter({ store: { open } });
   router.on("change", ({ version }) => {
     router.pick();
-    seenAt[version] = process.hrtime.bigint();
+    seenAt.push([version, process.hrtime.bigint()]);
   });
 }
 
 /** The monotonic clock is the machine's, so the times of different processes compare. */
-export const sightings = () => seenAt;
+export const sightings = () => seenAt.splice(0);

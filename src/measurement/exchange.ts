@@ -11,6 +11,8 @@ const CHECKPOINT = "measured:1";
 /** The log keeps at least this many entries, and in a large fleet those of this many polls. */
 const KEPT_ENTRIES = 32;
 const KEPT_POLLS = 8;
+/** A large checkpoint is written less often, so that its cost for each entry stays level. */
+const CHECKPOINT_LENGTH_PER_ENTRY = 128;
 
 /** `saved` says that a checkpoint was written with this entry. */
 type Entry = [author: string, number: number, saved: 0 | 1, news: News];
@@ -32,6 +34,7 @@ export class Exchange {
   #sent = 0;
   #cursor = 0;
   #sinceCheckpoint = 0;
+  #checkpointLength = 0;
   #entriesPerPoll = 0;
   #joined = false;
   #resumedFrom: Pick<Checkpoint, "author" | "number"> | undefined;
@@ -44,7 +47,8 @@ export class Exchange {
 
   /** News that the store does not take is dropped: it may have arrived, and must not count twice. */
   async send(news: News): Promise<void> {
-    const keep = Math.max(KEPT_ENTRIES, Math.ceil(this.#entriesPerPoll * KEPT_POLLS));
+    const forSize = Math.ceil(this.#checkpointLength / CHECKPOINT_LENGTH_PER_ENTRY);
+    const keep = Math.max(KEPT_ENTRIES, Math.ceil(this.#entriesPerPoll * KEPT_POLLS), forSize);
     // A router that has not read the checkpoint yet knows less than it, and must not replace it.
     const saving = this.#joined && ++this.#sinceCheckpoint >= keep * 0.75;
     const entry: Entry = [this.#author, ++this.#sent, saving ? 1 : 0, news];
@@ -93,6 +97,7 @@ export class Exchange {
     if (text === undefined) return;
     const { cursor, author, number, measurements } = JSON.parse(text) as Checkpoint;
     this.#cursor = cursor;
+    this.#checkpointLength = text.length;
     this.#resumedFrom = { author, number };
     this.#measurements.load(measurements);
   }
@@ -105,6 +110,8 @@ export class Exchange {
       number: this.#sent,
       measurements: this.#measurements.save(),
     };
-    return { [CHECKPOINT]: JSON.stringify(checkpoint) };
+    const text = JSON.stringify(checkpoint);
+    this.#checkpointLength = text.length;
+    return { [CHECKPOINT]: text };
   }
 }

@@ -47,6 +47,7 @@ function isPlainPayment(input: PaymentTraits): boolean {
       case "method":
       case "country":
       case "attributes":
+      case "channels":
       case "stickyKey":
       case "first":
         break;
@@ -54,7 +55,7 @@ function isPlainPayment(input: PaymentTraits): boolean {
         return false;
     }
   }
-  const { id, amount, currency, method, country, attributes, stickyKey, first } = input;
+  const { id, amount, currency, method, country, attributes, channels, stickyKey, first } = input;
   return (
     (id === undefined || isText(id, limits.paymentIdLength)) &&
     (amount === undefined || (Number.isSafeInteger(amount) && amount >= 0 && currency !== undefined)) &&
@@ -62,6 +63,7 @@ function isPlainPayment(input: PaymentTraits): boolean {
     (method === undefined || isText(method, limits.paymentTextLength)) &&
     (country === undefined || isTwoCapitals(country)) &&
     (attributes === undefined || arePlainAttributes(attributes)) &&
+    (channels === undefined || arePlainIds(channels)) &&
     (stickyKey === undefined || isText(stickyKey, limits.paymentTextLength)) &&
     (first === undefined || typeof first === "boolean")
   );
@@ -74,6 +76,12 @@ function arePlainAttributes(attributes: Record<string, unknown>): boolean {
     if (++count > limits.paymentAttributes || !isText(key, limits.paymentTextLength)) return false;
     if (!isText(attributes[key], limits.paymentTextLength)) return false;
   }
+  return true;
+}
+
+function arePlainIds(ids: unknown[]): boolean {
+  if (!Array.isArray(ids) || ids.length > limits.channels) return false;
+  for (const id of ids) if (!isText(id, limits.channelIdLength)) return false;
   return true;
 }
 

@@ -125,6 +125,7 @@ test.each([
       method: "m",
       country: "CN",
       attributes: { k: "v" },
+      channels: ["c"],
       stickyKey: "s",
       first: true,
     },
