@@ -1,9 +1,10 @@
 import type { Clock } from "../clock.js";
 import { ifUnavailable } from "../errors.js";
 import type { Counters, SeenAdd, SeenCounter } from "../fleet/counters.js";
-import type { Outcome } from "../payment/types.js";
+import type { Attempt } from "../payment/life.js";
 import type { PoolStore } from "../store/store.js";
 import type { Board } from "./board.js";
+import type { Signal } from "./signal.js";
 import { type Cause, isDown, LONGEST_PROBE_MS, probeWaitMs, type Standing } from "./standing.js";
 
 export const HEALTH_BOOK = "health";
@@ -14,9 +15,6 @@ const PASSES_FORGOTTEN = 500;
 /** Counters stop at 0, so adding this clears a run. It is small enough to be a quick integer everywhere. */
 export const END_OF_RUN = -999_999_999;
 
-/** What an answer says of its channel. */
-export type Signal = "fault" | "pass";
-
 /** Fleet-wide counts of a channel's answers. They are added in the same step as the report that brings one. */
 export interface Vitals {
   /** Faults since the last pass. */
@@ -25,11 +23,6 @@ export interface Vitals {
   faults: SeenCounter;
   passes: SeenCounter;
   adds: Record<Signal, SeenAdd[]>;
-}
-
-export function signalOf(outcome: Outcome): Signal | undefined {
-  if (outcome === "failed" || outcome === "unknown") return "fault";
-  return outcome === "voided" ? undefined : "pass";
 }
 
 /** Ejects a channel, probes it and restores it, for the whole fleet. */
@@ -53,17 +46,17 @@ export class Health {
     return this.board.seen.get(channel)?.standing.state === "ejected";
   }
 
-  /** Whether an attempt made at this time can speak of the channel as it is now. */
-  isCurrent(channel: string, startedAt: number): boolean {
+  /** To be written with the report. Undefined for an attempt that cannot speak of the channel as it is now. */
+  addsFor({ channel, at }: Attempt, signal: Signal): readonly SeenAdd[] | undefined {
     const seen = this.board.seen.get(channel);
-    return (
-      seen === undefined || (seen.standing.state === "recovering" && startedAt >= Math.floor(seen.since))
-    );
+    const isCurrent = !seen || (seen.standing.state === "recovering" && at >= Math.floor(seen.since));
+    return isCurrent ? this.vitalsOf(channel).adds[signal] : undefined;
   }
 
-  /** To be written with the report; then call `judge`. The array is shared. */
-  addsFor(channel: string, signal: Signal): readonly SeenAdd[] {
-    return this.vitalsOf(channel).adds[signal];
+  /** The report has been written, with what `addsFor` gave if `wasCounted`. */
+  reported({ channel, probe }: Attempt, signal: Signal, wasCounted: boolean): Promise<unknown> | undefined {
+    if (wasCounted) return this.judge(channel, signal === "pass" ? 1 : 0, "reports");
+    return probe && signal === "pass" ? this.restore(channel) : undefined;
   }
 
   /** Acts on answers that the store has just counted, `newPasses` of them passes. Mostly there is nothing to wait for. */

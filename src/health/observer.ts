@@ -2,7 +2,8 @@ import { Alarm, type Clock } from "../clock.js";
 import { ifUnavailable } from "../errors.js";
 import type { Counters, SeenAdd } from "../fleet/counters.js";
 import type { PoolStore } from "../store/store.js";
-import { END_OF_RUN, type Health, type Signal } from "./health.js";
+import { END_OF_RUN, type Health } from "./health.js";
+import type { Signal } from "./signal.js";
 
 /** One channel's observed answers that the store has yet to count. */
 interface Unsent {

@@ -100,18 +100,6 @@ export function lapse(attempts: Attempts, now: number): Attempts {
   return attempts.map((attempt) => (isDue(attempt) ? { ...attempt, held: 0 } : attempt));
 }
 
-/**
- * The attempt that a report by channel speaks of, or -1. Where the channel has had several, the report may
- * be a late one for an earlier attempt, so only a success may close the latest.
- */
-export function attemptOn(attempts: Attempts, channel: string, outcome: Outcome): number {
-  const places = attempts.flatMap((attempt, index) => (attempt.channel === channel ? [index] : []));
-  const latest = places.at(-1) ?? -1;
-  if (outcome === "success") return places.find((index) => isPaid(attempts[index]!)) ?? latest;
-  const mayClose = WEIGHT[outcome] >= WEIGHT.failed;
-  return mayClose && places.length > 1 && isOpen(attempts[latest]!) ? places.at(-2)! : latest;
-}
-
 /** Adds attempts made without the store to those that it has. Merging twice changes nothing more. */
 export function merge(stored: Attempts, made: Attempts): Attempts {
   let merged = stored;

@@ -1,4 +1,4 @@
-import { signalOf } from "../health/health.js";
+import { signalOf } from "../health/signal.js";
 import { createRouter } from "../index.js";
 import type { Router } from "../router/types.js";
 import type { Table } from "../table/types.js";

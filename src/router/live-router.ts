@@ -3,7 +3,7 @@ import { explain } from "../choice/explain.js";
 import type { Picker } from "../choice/picker.js";
 import { PaydrawError } from "../errors.js";
 import { readHistory, tableAt } from "../fleet/history.js";
-import { signalOf } from "../health/health.js";
+import { signalOf } from "../health/signal.js";
 import { renderMetrics } from "../metrics/prometheus.js";
 import { checkObservation, checkPayment, checkTraits } from "../payment/check.js";
 import type {

@@ -33,13 +33,17 @@ export class CapAlerts {
     if (cap && cap.used >= NEARLY_FULL * cap.limit) await this.#announce(channel, cap);
   }
 
-  /** `attempt` is as it stood before it succeeded: what it had reserved cannot be what passes a cap. */
-  async paid(paymentId: string, index: number, { channel, held, terms, day }: Attempt): Promise<void> {
-    for (const cap of this.#planner.capsOf(channel)?.exceeded(~held, terms.currency, day) ?? []) {
+  /** An outcome has been written. `attempt` is as it stood before: what it had reserved cannot pass a cap. */
+  settled(paymentId: string, index: number, attempt: Attempt, isPaid: boolean): Promise<unknown> | undefined {
+    const { channel, held, terms, day } = attempt;
+    const caps = this.#planner.capsOf(channel);
+    if (!caps) return undefined;
+    const logged = (isPaid ? caps.exceeded(~held, terms.currency, day) : []).map((cap) => {
       const event = { channel, cap, paymentId };
       this.#journal.emit("capExceeded", event);
-      await this.#journal.logOnce(`${describeCap(cap)}:${index}:${paymentId}`, "capExceeded", event);
-    }
+      return this.#journal.logOnce(`${describeCap(cap)}:${index}:${paymentId}`, "capExceeded", event);
+    });
+    return Promise.all([...logged, this.counted(channel)]);
   }
 
   async #announce(channel: string, cap: CapStatus): Promise<void> {

@@ -85,8 +85,7 @@ export class CatchUp {
         if (isDone) backlog.dropAttempts(id);
         for (const [index, attempt] of after.entries()) {
           const was = before[index];
-          if (isPaid(attempt) && !(was && isPaid(was))) await capAlerts.paid(id, index, was ?? attempt);
-          await capAlerts.counted(attempt.channel);
+          await capAlerts.settled(id, index, was ?? attempt, isPaid(attempt) && !(was && isPaid(was)));
         }
         await reporting.alertIfPaidTwice(id, after);
         if (isDone && after.filter(isOpen).length > 1) {

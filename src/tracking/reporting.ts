@@ -1,12 +1,14 @@
 import type { Planner } from "../choice/planner.js";
 import type { Clock } from "../clock.js";
-import { hasCode, invalid, PaydrawError } from "../errors.js";
+import { hasCode, PaydrawError } from "../errors.js";
 import type { Journal } from "../fleet/journal.js";
 import type { Link } from "../fleet/link.js";
-import { type Health, type Signal, signalOf } from "../health/health.js";
+import type { Health } from "../health/health.js";
+import { signalIn } from "../health/signal.js";
 import type { OutcomeCounts } from "../metrics/outcomes.js";
 import { checkReport } from "../payment/check.js";
-import { type Attempts, attemptOn, doubt, isPaid, stateOf, withOutcome } from "../payment/life.js";
+import { type Attempts, doubt, isPaid, stateOf, withOutcome } from "../payment/life.js";
+import { reportedAttempt } from "../payment/reported-attempt.js";
 import type { Action, Advice, Outcome, Report } from "../payment/types.js";
 import type { Learning } from "../strategy/strategy.js";
 import type { Backlog } from "./backlog.js";
@@ -25,9 +27,6 @@ export const BLIND_ACTION: Record<Outcome, Action> = {
   unknown: "query",
   voided: "retry",
 };
-
-/** An attempt this old, if it has been answered before, tells nothing of its channel's health now. */
-const STALE_AFTER_MS = 60_000;
 
 interface Needs {
   clock: Clock;
@@ -70,41 +69,31 @@ export class Reporting {
 
   /** `isLate`: the caller was answered long ago, and told to query, so `failed` frees nothing. */
   async record(report: Report, isLate: boolean): Promise<Attempts> {
-    const { ledger, health, capAlerts, planner } = this.#needs;
+    const { clock, ledger, health } = this.#needs;
     const { paymentId: id, outcome } = report;
-    for (let stored = await ledger.read(id); ; ) {
+    let stored = await ledger.read(id);
+    for (;;) {
       if (stored === UNSTORED) throw unknownPayment(id);
       const before = stored.attempts;
-      const index = attemptFor(report, before);
-      const after = withOutcome(
-        isLate && outcome === "failed" ? doubt(before, index) : before,
-        index,
-        outcome,
-      );
-      if (after !== before) {
-        const attempt = before[index]!;
-        const { channel } = attempt;
-        const isNews = after[index]!.outcome !== attempt.outcome;
-        const signal = isNews ? signalIn(before, index, outcome, this.#needs.clock) : undefined;
-        const counts = signal !== undefined && health.isCurrent(channel, attempt.at);
-        const saved = await ledger.save(
-          id,
-          stored,
-          after,
-          counts ? health.addsFor(channel, signal) : undefined,
-        );
-        if (saved.kind === "conflict") {
-          stored = storedOf(saved.current);
-          continue;
-        }
-        if (isNews) this.#learn(report, before, index);
-        const judged = counts ? health.judge(channel, signal === "pass" ? 1 : 0, "reports") : undefined;
-        if (judged) await judged;
-        if (signal === "pass" && attempt.probe) await health.restore(channel);
-        if (planner.capsOf(channel)) {
-          if (isNews && outcome === "success") await capAlerts.paid(id, index, attempt);
-          await capAlerts.counted(channel);
-        }
+      const index = reportedAttempt(report, before);
+      const doubted = isLate && outcome === "failed" ? doubt(before, index) : before;
+      const after = withOutcome(doubted, index, outcome);
+      const attempt = before[index]!;
+      const isNews = after[index]!.outcome !== attempt.outcome;
+      const signal = isNews ? signalIn(before, index, outcome, clock) : undefined;
+      const vitals = signal && health.addsFor(attempt, signal);
+
+      const saved = after === before ? undefined : await ledger.save(id, stored, after, vitals);
+      if (saved?.kind === "conflict") {
+        stored = storedOf(saved.current);
+        continue;
+      }
+      if (isNews) {
+        this.#learn(report, before, index);
+        // Mostly neither has anything to wait for, and an await would cost every report a turn.
+        const judged = signal && health.reported(attempt, signal, vitals !== undefined);
+        const alerted = this.#needs.capAlerts.settled(id, index, attempt, outcome === "success");
+        if (judged || alerted) await Promise.all([judged, alerted]);
       }
       // Also on a duplicate: the first report's process may have died between its write and the alarm.
       if (outcome === "success" && after.length > 1) await this.alertIfPaidTwice(id, after);
@@ -134,7 +123,7 @@ export class Reporting {
       backlog.keepReport(report);
       return { action: BLIND_ACTION[report.outcome], degraded: true };
     }
-    const index = attemptFor(report, before);
+    const index = reportedAttempt(report, before);
     const after = withOutcome(before, index, report.outcome);
     backlog.keepAttempts(report.paymentId, after);
     if (after[index]!.outcome !== before[index]!.outcome) this.#learn(report, before, index);
@@ -163,36 +152,4 @@ export class Reporting {
 
 export function unknownPayment(id: string): PaydrawError {
   return new PaydrawError("unknown_payment", `There is no record of payment ${JSON.stringify(id)}.`);
-}
-
-function attemptFor({ paymentId, attempt, channel, outcome }: Report, attempts: Attempts): number {
-  const numbered = attempt === undefined ? undefined : attempts[attempt - 1];
-  if (numbered && (channel === undefined || numbered.channel === String(channel))) return attempt! - 1;
-  // An attempt made in an outage is renumbered if another took its number, so the channel is the surer name.
-  const index =
-    channel === undefined || (attempt !== undefined && !numbered)
-      ? -1
-      : attemptOn(attempts, String(channel), outcome);
-  if (index >= 0) return index;
-  const which = [
-    attempt,
-    channel === undefined ? undefined : `on channel ${JSON.stringify(String(channel))}`,
-  ];
-  const message = `payment ${JSON.stringify(paymentId)} has no attempt ${which.filter(Boolean).join(" ")}`;
-  throw invalid("invalid_report", [
-    { field: numbered || attempt === undefined ? "channel" : "attempt", message },
-  ]);
-}
-
-/**
- * One payment faults a channel once, however often it is sent. Only an attempt's first answer is a pass:
- * a callback for an old order says nothing of whether the channel takes new ones.
- */
-function signalIn(before: Attempts, index: number, outcome: Outcome, clock: Clock): Signal | undefined {
-  const signal = signalOf(outcome);
-  const { channel, at, outcome: previous } = before[index]!;
-  if (previous !== undefined && (signal === "pass" || clock.now() - at > STALE_AFTER_MS)) return undefined;
-  return signal === "fault" && before.some((attempt) => attempt.channel === channel && attempt.fault)
-    ? undefined
-    : signal;
 }
