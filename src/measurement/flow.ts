@@ -69,6 +69,8 @@ export class Flows {
 
   #fade(now: number): void {
     const elapsed = now - this.#fadedAt!;
+    // The clock was set back, which takes nothing from the time watched.
+    if (elapsed < 0) this.#fadedAt = now;
     if (elapsed < STEP_MS) return;
     const kept = Math.exp(-elapsed / HORIZON_MS);
     this.#watchedMs = this.#watchedMs * kept + HORIZON_MS * (1 - kept);

@@ -1,9 +1,9 @@
 const BUCKETS_PER_DOUBLING = 4;
-/** About 17 minutes. */
-const LAST_BUCKET = 20 * BUCKETS_PER_DOUBLING;
+/** About 17 minutes. Anything longer counts as this, so that no sum overflows. */
+export const LONGEST_LATENCY_MS = 2 ** 20;
 
 export function latencyBucket(ms: number): number {
-  return Math.min(LAST_BUCKET, (Math.log2(1 + ms) * BUCKETS_PER_DOUBLING) | 0);
+  return (Math.log2(1 + ms) * BUCKETS_PER_DOUBLING) | 0;
 }
 
 export type LatencyRow = [bucket: number, count: number, totalMs: number];

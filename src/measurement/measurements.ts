@@ -76,7 +76,7 @@ export class Measurements {
   learn(batch: News[]): void {
     const now = this.#clock.now();
     this.#growOlder(batch, now);
-    let moved = now - this.#revisedAt >= REVISE_MS;
+    let moved = Math.abs(now - this.#revisedAt) >= REVISE_MS;
     for (const [at, keys, channels] of batch) {
       const segments = keys.map((key) => this.segments.admit(traitsOf(key)));
       for (const news of channels) moved = this.#learnOfChannel(news, segments, at, now) || moved;

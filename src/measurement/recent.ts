@@ -37,6 +37,8 @@ export class Recent {
   }
 
   fade(now: number, age: number): void {
+    // The clock may have been set back.
+    this.#fadedAt = Math.min(this.#fadedAt, now);
     const replaced = Math.min(this.#answers / WINDOW.outcomes, (now - this.#fadedAt) / WINDOW.ms);
     const fade = Math.max(replaced, (age - this.#fadedAtAge) / STALE_AGE);
     if (fade < LEAST_FADE) return;

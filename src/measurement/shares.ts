@@ -18,6 +18,8 @@ export class Shares {
 
   /** `at` is by the clock of the router that counted, and `now` by this one's. */
   add(channel: string, count: number, at: number, now: number): void {
+    // The clock may have been set back.
+    this.#fadedAt = Math.min(this.#fadedAt, now);
     const fade = Math.min(this.#sinceFade / WINDOW.payments, (now - this.#fadedAt) / WINDOW.ms);
     if (fade > 0.1) this.#fade(Math.exp(-fade), now);
     this.#counts.set(channel, (this.#counts.get(channel) ?? 0) + count);

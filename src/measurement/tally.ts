@@ -1,6 +1,6 @@
 import type { Outcome, PaymentTraits } from "../payment/types.js";
 import type { Sample } from "../strategy/strategy.js";
-import { type LatencyRow, latencyBucket } from "./latency.js";
+import { type LatencyRow, LONGEST_LATENCY_MS, latencyBucket } from "./latency.js";
 import type { Segment, SegmentKey } from "./segments.js";
 
 /** `redeemed` counts earlier failures that proved to be successes; `successes` has them too. */
@@ -52,7 +52,7 @@ export class Tally {
     const fault = outcome === "failed" || outcome === "unknown";
     if (previous === undefined) {
       if (startedAt !== undefined) cohortAt(cohorts, startedAt)[fault ? 3 : 2]++;
-      if (latencyMs !== undefined) addLatency(latencies, latencyMs);
+      if (latencyMs !== undefined) addLatency(latencies, Math.min(LONGEST_LATENCY_MS, latencyMs));
     }
     if (outcome !== "success" && (!isDown(outcome) || isDown(previous))) return;
 

@@ -12,6 +12,7 @@ import { outsize } from "../table/schema/size.js";
 import { tableSchema } from "../table/schema/table.js";
 import * as value from "../table/schema/values.js";
 import { quote, refuse, suggestion } from "../table/wording.js";
+import { applies, segmentsOf } from "./segments.js";
 
 const DAY_MS = 86_400_000;
 
@@ -155,6 +156,16 @@ function* mismatches({
         path: ["channels", id],
         message: "is missing: give each channel of the table its success rate",
       };
+  }
+  const segments = segmentsOf(traffic);
+  for (const [id, { changes = [] }] of Object.entries(channels)) {
+    for (const [place, { when }] of changes.entries()) {
+      if (!segments.some(({ traits }) => applies(when, traits)))
+        yield {
+          path: ["channels", id, "changes", place, "when"],
+          message: "matches no segment of the traffic",
+        };
+    }
   }
   const peak = Math.max(traffic.rate, ...(traffic.changes ?? []).map((change) => change.rate));
   if (peak * duration > limits.scenarioPayments) {

@@ -1,9 +1,10 @@
-import type { Outcome, PaymentTraits } from "../payment/types.js";
+import type { Outcome } from "../payment/types.js";
 import type { Scenario } from "./scenario.js";
 import { seeded } from "./seeded.js";
+import { applies, type SegmentTraits, segmentsOf } from "./segments.js";
 import { figureAt } from "./timeline.js";
 
-const DEFAULTS = { amount: { amount: 10_000, currency: "CNY" }, latency: 300, timeout: 30_000 };
+const DEFAULTS = { latency: 300, timeout: 30_000 };
 /** The spread of latencies, which are log-normal: p95 is 1.93 times the median. */
 const LATENCY_SPREAD = 0.4;
 /** The world holds still for this long at a time. */
@@ -20,7 +21,7 @@ interface Condition {
 }
 
 export interface TrafficSegment {
-  traits: PaymentTraits & { amount: number; currency: string };
+  traits: SegmentTraits;
   /** The running total of weights, up to and with this segment's. */
   upTo: number;
   changes: NonNullable<Scenario["channels"][string]["changes"]>[];
@@ -50,8 +51,7 @@ export class World {
     this.#behaviours = table.channels.map(({ id }) => channels[id]!);
     this.#peakRate = Math.max(traffic.rate, ...(traffic.changes ?? []).map(({ rate }) => rate));
     let upTo = 0;
-    this.#segments = (traffic.segments ?? [{}]).map(({ weight = 1, method, country, amount }) => {
-      const traits = { ...(amount ?? traffic.amount ?? DEFAULTS.amount), method, country };
+    this.#segments = segmentsOf(traffic).map(({ weight, traits }) => {
       const changes = this.#behaviours.map(({ changes = [] }) =>
         changes.filter(({ when }) => applies(when, traits)),
       );
@@ -124,13 +124,4 @@ export class World {
     }
     segment.moment = moment;
   }
-}
-
-function applies(
-  when: Partial<Record<"method" | "currency" | "country", string[]>> | undefined,
-  traits: PaymentTraits,
-): boolean {
-  return (["method", "currency", "country"] as const).every(
-    (field) => when?.[field]?.includes(traits[field] ?? "") ?? true,
-  );
 }

@@ -91,7 +91,7 @@ export class Adaptive implements Strategy {
   rebate(index: number): RebateStatus | undefined {
     const pursuit = this.#pacing.pursuits.get(index);
     if (pursuit) this.#replan();
-    return rebateStatus(this.#basis, this.#basis.terms[index]!, pursuit?.capacity);
+    return rebateStatus(this.#basis, this.#basis.terms[index]!, pursuit?.greatestPace);
   }
 
   /** A probe costs a whole payment and a late return only the gap to the next best, so light traffic probes less. */
@@ -149,8 +149,10 @@ export class Adaptive implements Strategy {
     let worth = this.#margin - terms.feeRate;
     if (terms.fixedFee) {
       const currency = payment?.currency ?? terms.fixedFee.currency;
-      const amount = payment?.amount || this.#basis.measurements.flows.typicalAmount(currency) || SOME_AMOUNT;
-      worth = this.#margin - feeShare(terms, amount, currency);
+      const amount =
+        payment?.amount ?? (this.#basis.measurements.flows.typicalAmount(currency) || SOME_AMOUNT);
+      // A payment of nothing, such as a card check, is the smallest of payments.
+      worth = this.#margin - feeShare(terms, Math.max(1, amount), currency);
     }
     if (earnsRebate(terms, payment)) worth += this.#pacing.pursuits.get(index)!.rate;
     // Where fees eat the margin, the cheaper channel still wins, and failing more never does.

@@ -1,4 +1,4 @@
-import type { Basis } from "./rebates.js";
+import { type Basis, roomUnderCaps } from "./rebates.js";
 import type { Candidates } from "./strategy.js";
 import { assured, detourCost, type Offer, Survey } from "./survey.js";
 import { feeShare, marginOf, rebateRate, type Tier } from "./terms.js";
@@ -15,8 +15,8 @@ export interface Pursuit {
   share: number;
   /** The most that a detour may cost, as a part of its volume, for the tier to be worth it. */
   price: number;
-  /** The most volume that it could still take this month. */
-  capacity: number;
+  /** The most volume that it could be sent, a millisecond. */
+  greatestPace: number;
 }
 
 /** Successful volume: so far this month, yet to come with no detour, and to be had by detours at `cost`. */
@@ -39,7 +39,7 @@ export class Pacing {
     this.#margin = marginOf(basis.context.table);
     for (const [index, { rebates }] of basis.terms.entries()) {
       if (rebates)
-        this.pursuits.set(index, { survey: new Survey(), rate: 0, share: 0, price: 0, capacity: 0 });
+        this.pursuits.set(index, { survey: new Survey(), rate: 0, share: 0, price: 0, greatestPace: 0 });
     }
   }
 
@@ -84,10 +84,13 @@ export class Pacing {
       const coming = measurements.flows.pace(currency, now) * left;
       survey.fade(now);
       unclaimed.set(currency, coming);
-      pursuit.capacity = coming * survey.open * maxShare;
-      const natural = coming * survey.natural;
-      const detours = Math.max(0, pursuit.capacity - natural);
-      const supply = { volume: context.volume(id, currency), natural, detours, cost: survey.cost };
+      const open = coming * survey.open * maxShare;
+      pursuit.greatestPace = open / left;
+      const volume = context.volume(id, currency);
+      const room = roomUnderCaps(rebates!, volume, left);
+      const natural = Math.min(room, coming * survey.natural);
+      const detours = Math.max(0, Math.min(room, open) - natural);
+      const supply = { volume, natural, detours, cost: survey.cost };
       return { pursuit, currency, tiers, coming, supply, gain: bestTier(tiers, supply).gain };
     });
 

@@ -6,8 +6,13 @@ import { hasBounds, percent, rebateRate } from "./terms.js";
 
 /** Each figure starts as if this many outcomes like the pool's had been seen. */
 const PRIOR_OUTCOMES = 20;
-/** Neither factor goes lower, so that a channel keeps enough traffic to show that it has mended. */
-const LEAST_FACTOR = 0.01;
+/**
+ * No score is less than this part of the best, so that a channel keeps enough traffic to show that it has
+ * mended. A floor on each factor would instead make a channel that refuses at once the equal of a sound one.
+ */
+const LEAST_OF_BEST = 0.01;
+/** Keeps weights above 0 in a pool where nothing succeeds. */
+const LEAST_SUCCESS_RATE = 1e-4;
 
 /** A channel's smoothed figures. */
 interface Figures {
@@ -39,10 +44,10 @@ export class Quality implements Strategy {
   weigh(candidates: Candidates): void {
     const { count, indexes, weights } = candidates;
     const fastest = this.#fastest(candidates);
+    const floor = this.#floor(candidates, fastest);
     for (let place = 0; place < count; place++) {
       const figures = this.#figures[indexes[place]!]!;
-      weights[place]! *=
-        this.#rebateFactor(candidates, place) * successFactor(figures) * speedFactor(figures, fastest);
+      weights[place]! *= this.#rebateFactor(candidates, place) * Math.max(floor, score(figures, fastest));
     }
     if (!this.#isBounded) return;
     for (let place = 0; place < count; place++) {
@@ -58,6 +63,7 @@ export class Quality implements Strategy {
     const live = weights.slice(0, count);
     this.weigh({ count, indexes, weights: live });
     const fastest = this.#fastest(candidates);
+    const floor = this.#floor(candidates, fastest);
     return Array.from(live, (weight, place) => {
       const figures = this.#figures[indexes[place]!]!;
       const { successRate, p95Ms, rebate } = figures;
@@ -69,6 +75,9 @@ export class Quality implements Strategy {
         { name: "success", value: successFactor(figures), detail: `${percent(successRate)}, squared` },
         { name: "latency", value: speedFactor(figures, fastest), detail: latency },
       ];
+      const lift = floor / score(figures, fastest);
+      if (lift > 1)
+        factors.push({ name: "floor", value: lift, detail: "enough traffic to show that it has mended" });
       const net = this.#rebateFactor(candidates, place);
       if (net !== 1)
         factors.unshift({ name: "rebate", value: net, detail: `the fee less ${percent(rebate)}` });
@@ -93,6 +102,13 @@ export class Quality implements Strategy {
     for (let place = 0; place < count; place++)
       fastest = Math.min(fastest, this.#figures[indexes[place]!]!.p95Ms ?? fastest);
     return fastest;
+  }
+
+  #floor({ count, indexes }: Candidates, fastestMs: number): number {
+    let best = 0;
+    for (let place = 0; place < count; place++)
+      best = Math.max(best, score(this.#figures[indexes[place]!]!, fastestMs));
+    return best * LEAST_OF_BEST;
   }
 
   #refresh(): void {
@@ -136,10 +152,14 @@ function smoothed(successes: number, outcomes: number, poolRate: number): number
   return (successes + prior * poolRate) / (outcomes + prior);
 }
 
+function score(figures: Figures, fastestMs: number): number {
+  return successFactor(figures) * speedFactor(figures, fastestMs);
+}
+
 function successFactor({ successRate }: Figures): number {
-  return Math.max(LEAST_FACTOR, successRate * successRate);
+  return Math.max(LEAST_SUCCESS_RATE, successRate) ** 2;
 }
 
 function speedFactor({ p95Ms }: Figures, fastestMs: number): number {
-  return p95Ms === undefined ? 1 : Math.max(LEAST_FACTOR, fastestMs / p95Ms);
+  return p95Ms === undefined ? 1 : fastestMs / p95Ms;
 }

@@ -1,6 +1,6 @@
 import { parseFee, parsePercent } from "../table/fee.js";
 import { type Money, parseMoney } from "../table/money.js";
-import type { Table } from "../table/types.js";
+import type { Channel, Table } from "../table/types.js";
 
 export interface Tier {
   from: number;
@@ -12,28 +12,38 @@ export interface Terms {
   id: string;
   feeRate: number;
   fixedFee: Money | undefined;
-  /** Tiers rise, and start at minor units of `currency`. */
-  rebates: { currency: string; tiers: Tier[] } | undefined;
+  /** Tiers rise. They and the channel's amount caps are in minor units of `currency`. */
+  rebates: { currency: string; tiers: Tier[]; caps: { day: number; month: number } } | undefined;
   minShare: number;
   maxShare: number;
 }
 
 export function termsOf({ channels }: Table): Terms[] {
-  return channels.map(({ id, fee, rebates = [], share }) => {
+  return channels.map(({ id, fee, rebates = [], share, caps }) => {
     const { rate, fixed } = fee === undefined ? { rate: 0, fixed: undefined } : parseFee(fee);
     const tiers = rebates.map((tier) => ({
       from: parseMoney(tier.from).amount,
       rate: parsePercent(tier.rate),
     }));
+    const currency = rebates[0] && parseMoney(rebates[0].from).currency;
     return {
       id,
       feeRate: rate,
       fixedFee: fixed,
-      rebates: rebates[0] && { currency: parseMoney(rebates[0].from).currency, tiers },
+      rebates: currency === undefined ? undefined : { currency, tiers, caps: amountCaps(caps, currency) },
       minShare: parsePercent(share?.min ?? "0%"),
       maxShare: parsePercent(share?.max ?? "100%"),
     };
   });
+}
+
+function amountCaps(caps: Channel["caps"], currency: string): { day: number; month: number } {
+  const most = { day: Number.POSITIVE_INFINITY, month: Number.POSITIVE_INFINITY };
+  for (const { per, amount } of caps ?? []) {
+    const limit = amount === undefined ? undefined : parseMoney(amount);
+    if (limit?.currency === currency) most[per] = Math.min(most[per], limit.amount);
+  }
+  return most;
 }
 
 export function marginOf({ margin = "100%" }: Table): number {

@@ -88,6 +88,10 @@ describe("a bad scenario is refused with the place and the cause", () => {
     [{ channels: { a: base.channels.a } }, "channels.b: is missing"],
     [{ channels: { ...base.channels, c: base.channels.a } }, "channels.c: is not in the table"],
     [a({ success: 0.9 }), "channels.a.success"],
+    [
+      a({ changes: [{ when: { method: "crad" }, success: "1%" }] }),
+      "channels.a.changes[0].when: matches no segment",
+    ],
     [a({ faults: "101%" }), "channels.a.faults"],
     [a({ changes: [{ at: "1m", every: "1m", success: "1%" }] }), 'needs a "for" shorter than its "every"'],
   ])("%j", (changes, message) => {

@@ -151,3 +151,13 @@ test.each([
   expect(shares.slice(30, 80).reduce((sum, share) => sum + share) / 50).toBeLessThan(0.01);
   expect(shares[80 + steps]).toBeGreaterThan(0.9);
 });
+
+test("a payment of nothing avoids a fixed fee", async () => {
+  const channels = [
+    { id: "fixed", fee: "1% + 0.30 USD" },
+    { id: "plain", fee: "3%" },
+  ];
+  const pool = await routerWith({ strategy: "adaptive", channels });
+  await teach(pool, { fixed: 0.9, plain: 0.9 }, 300);
+  expect(shares(pool.router, { amount: 0, currency: "USD" }).plain).toBeGreaterThan(0.99);
+});

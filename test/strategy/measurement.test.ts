@@ -155,3 +155,19 @@ test("on Redis, measurements are shared, and are put back when it loses them", a
   await Promise.any(resets);
   expect(shares(await open()).b).toBeGreaterThan(0.95);
 }, 30_000);
+
+test("figures follow new traffic after the clock is set back", async () => {
+  const clock = manualClock(START);
+  let back = 0;
+  const pool = await routerWith(
+    { channels: [{ id: "a" }, { id: "b" }] },
+    { clock: { ...clock, now: () => clock.now() - back } },
+  );
+  await pay(pool, 1_000, () => "declined", { channels: ["a"] });
+  back = 3_600_000;
+  await pay(pool, 1_000, () => "success", { channels: ["b"] });
+  await teach(pool, { a: 1 });
+  const [a, b] = pool.router.status().channels;
+  expect(a!.successRate).toBeGreaterThan(0.95);
+  expect(b!.actualShare).toBeGreaterThan(0.95);
+});

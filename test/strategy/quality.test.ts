@@ -43,3 +43,28 @@ test("weighted stays exact whatever is measured", async () => {
   await teach(pool, { a: [0.1, 900], b: [1, 50] }, 200);
   expect(shares(pool.router)).toEqual({ a: 0.75, b: 0.25 });
 });
+
+test("a channel that refuses everything at once keeps a hundredth, and explain says why", async () => {
+  const pool = await routerWith(table);
+  await teach(pool, { a: [0.95, 500], b: [0, 3] });
+  const [a, b] = pool.router.explain().channels;
+  expect(b!.weight / a!.weight).toBeCloseTo(0.01 / 3, 6);
+  expect(b!.steps.map(({ name }) => name)).toEqual(["base", "success", "latency", "floor"]);
+  expect(b!.steps.reduce((product, { value }) => product * value, 1) / b!.weight).toBeCloseTo(1, 9);
+});
+
+test("the formula holds where every success rate is low", async () => {
+  const pool = await routerWith(table);
+  await teach(pool, { a: 0.04, b: 0.08 });
+  expect(shares(pool.router).a).toBeCloseTo(3 / 7, 1);
+});
+
+test.each([
+  [0, 0, 0.75],
+  [Number.MAX_VALUE, 100, 0.03 / 1.03],
+  [Number.MAX_VALUE, Number.MAX_VALUE, 0.75],
+])("latencies of %d and %d ms give sound weights", async (a, b, share) => {
+  const pool = await routerWith(table);
+  await teach(pool, { a: [1, a], b: [1, b] }, 300);
+  expect(shares(pool.router).a).toBeCloseTo(share, 3);
+});
