@@ -27,6 +27,8 @@ const phrases: [english: RegExp, chinese: string][] = [
   [/^latency$/, "耗时"],
   [/^rebate$/, "返点"],
   [/^bounds$/, "占比上下限"],
+  [/^floor$/, "保底"],
+  [/^enough traffic to show that it has mended$/, "保留少量流量，以便发现其已恢复"],
   [/^value$/, "预期收益"],
   [/^(.*), squared$/, "$1 的平方"],
   [/^no latency reported$/, "尚未上报耗时"],
