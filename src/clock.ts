@@ -1,3 +1,5 @@
+export const DAY_MS = 86_400_000;
+
 export type Cancel = () => void;
 
 /** The only way that the router reads the time or waits for it. */

@@ -1,7 +1,7 @@
+import { DAY_MS } from "../clock.js";
 import { offsetAt, parseInstant } from "../table/instant.js";
 
 export const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;
 
 /** Every time zone starts its days, and changes its clocks, on a quarter of an hour. */
 const QUARTER_HOUR_MS = 15 * MINUTE_MS;

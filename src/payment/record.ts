@@ -1,3 +1,4 @@
+import { DAY_MS } from "../clock.js";
 import { PaydrawError } from "../errors.js";
 import type { Attempt, Attempts } from "./life.js";
 import type { Outcome } from "./types.js";
@@ -21,7 +22,6 @@ const OUTCOMES: (Outcome | undefined)[] = [
 ];
 const FAULTS: Attempt["fault"][] = [undefined, "unknown", "failed"];
 
-const DAY_MS = 86_400_000;
 const RESERVED = /[|;%]/;
 
 export function encodeRecord(attempts: Attempts): string {

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { systemClock } from "../clock.js";
-import { DAY_MS } from "../eligibility/calendar.js";
+import { DAY_MS, systemClock } from "../clock.js";
 import { invalid, problemsOf } from "../errors.js";
 import { limits } from "../limits.js";
 import { memoryStore } from "../store/memory.js";

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { DAY_MS } from "../clock.js";
 import { invalid } from "../errors.js";
 import { limits } from "../limits.js";
 import { fieldName, flawsOf } from "../table/check.js";
@@ -13,8 +14,6 @@ import { tableSchema } from "../table/schema/table.js";
 import * as value from "../table/schema/values.js";
 import { quote, refuse, suggestion } from "../table/wording.js";
 import { applies, segmentsOf } from "./segments.js";
-
-const DAY_MS = 86_400_000;
 
 const duration = scalar((text) => {
   const ms = text === "0" ? 0 : parseDuration(text);

@@ -1,9 +1,8 @@
 import type { Clock } from "../clock.js";
+import { DAY_MS } from "../clock.js";
 import type { Measurements } from "../measurement/measurements.js";
 import type { RebateStatus, StrategyContext } from "./strategy.js";
 import { rebateRate, type Terms } from "./terms.js";
-
-const DAY_MS = 86_400_000;
 
 /** What strategies are made from. */
 export interface Basis {

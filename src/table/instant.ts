@@ -1,7 +1,7 @@
+import { DAY_MS } from "../clock.js";
 import { plainText } from "./decimal.js";
 import { quote, refuse } from "./wording.js";
 
-const dayMs = 86_400_000;
 const instantPattern =
   /^(\d{4})-(\d\d)-(\d\d)[T ](\d{1,2}):(\d\d)(?::(\d\d)(\.\d{1,9})?)? ?(Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/;
 
@@ -19,7 +19,7 @@ export function parseInstant(text: string, timezone: string | undefined): number
   const { wallMs, offset } = read(text);
   if (offset !== undefined) return wallMs - offsetMs(offset);
   if (timezone === undefined) refuse(`${quote(text)} needs a time zone or an offset`);
-  const [before, after] = [offsetAt(wallMs - dayMs, timezone), offsetAt(wallMs + dayMs, timezone)];
+  const [before, after] = [offsetAt(wallMs - DAY_MS, timezone), offsetAt(wallMs + DAY_MS, timezone)];
   if (before === after || offsetAt(wallMs - before, timezone) === before) return wallMs - before;
   return wallMs - (offsetAt(wallMs - after, timezone) === after ? after : before);
 }

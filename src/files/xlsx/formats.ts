@@ -1,12 +1,11 @@
 import { decode } from "saxen";
+import { DAY_MS } from "../../clock.js";
 import { shiftDecimal } from "../../table/decimal.js";
 import type { Cell } from "../rows.js";
 import type { Scan } from "./archive.js";
 
 /** Turns a cell's stored number into what its format makes it mean. */
 export type NumberFormat = (stored: string) => Cell;
-
-const dayMs = 86_400_000;
 
 /** Formats that workbooks name by number alone. 27 to 36 and 50 to 58 are East Asian dates and times. */
 const builtIn: [first: number, last: number, code: string][] = [
@@ -74,7 +73,7 @@ function plainNumber(stored: string, places: number): string {
 function dateCell(stored: string, epochMs: number, showsTime: boolean): Cell {
   const days = Number(stored);
   if (days < 0 || days > 2_900_000) return generalFormat(stored);
-  const iso = new Date(epochMs + Math.round(days * dayMs)).toISOString();
+  const iso = new Date(epochMs + Math.round(days * DAY_MS)).toISOString();
   const end = showsTime || !Number.isInteger(days) ? (iso.endsWith(".000Z") ? 19 : 23) : 10;
   // Less than one day is a time with no date.
   return days < 1 ? { text: iso.slice(11, 19), kind: "text" } : { text: iso.slice(0, end), kind: "date" };
