@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
+import { seeded } from "../../src/simulate/seeded.js";
 import { inProcess } from "../support/processes.js";
 import { startRedis } from "../support/redis-server.js";
-import { START, seeded, until, weighted } from "../support/routers.js";
+import { START, until, weighted } from "../support/routers.js";
 
 async function fourProcesses(table) {
   const redis = await startRedis();

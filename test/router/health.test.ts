@@ -2,19 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { memoryStore } from "../../src/index.js";
+import { seeded } from "../../src/simulate/seeded.js";
 import { manualClock } from "../../src/testing/index.js";
-import {
-  channelOf,
-  fleet,
-  heard,
-  open,
-  pay,
-  payment,
-  picks,
-  routes,
-  seeded,
-  weighted,
-} from "../support/routers.js";
+import { channelOf, fleet, heard, open, pay, payment, picks, routes, weighted } from "../support/routers.js";
 
 const two = weighted({ a: 1, b: 1 });
 const stateOf = (router, id = "a") => channelOf(router, id).state;

@@ -79,14 +79,3 @@ export async function routes(router, count, traits = {}) {
 }
 
 export const until = (probe, timeout = 10_000) => expect.poll(probe, { timeout, interval: 10 });
-
-/** mulberry32. */
-export function seeded(seed) {
-  let state = seed;
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let word = Math.imul(state ^ (state >>> 15), state | 1);
-    word ^= word + Math.imul(word ^ (word >>> 7), word | 61);
-    return ((word ^ (word >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
