@@ -33,6 +33,7 @@ export const faultCodes = [
   "needs_weight",
   "needs_fee",
   "needs_merchant",
+  "others_have_none",
   "no_merchants",
   "merchants_switched",
   "no_channels",

@@ -33,7 +33,7 @@ export function differencesOf(changes: TableChange[]): Difference[] {
   return changes.flatMap(({ channel, field, from, to, at }): Difference[] => {
     const owner = channel === undefined ? [] : ["channels", channel];
     if (field === undefined) return [{ path: owner, from, to }];
-    // The order of ids is also kept after a removal, so that it can be undone.
+    // Release 0.1.0 also kept the order of ids after a removal, although no channel had moved.
     if (field === "channels")
       return isReordered(from as string[], to as string[])
         ? [{ path: [field], from, to, isOrder: true, place: at }]

@@ -1,5 +1,6 @@
 import type { Problem } from "../../src/errors.js";
 import type { FaultCode } from "../../src/fault-codes.js";
+import { limits } from "../../src/limits.js";
 
 const sentences: Record<FaultCode, (values: NonNullable<Problem["values"]>) => string> = {
   missing: () => "不能为空",
@@ -35,6 +36,7 @@ const sentences: Record<FaultCode, (values: NonNullable<Problem["values"]>) => s
   shares_over_100: () => "各渠道的最低占比之和超过了 100%",
   needs_weight: () => "权重要么所有渠道都填，要么都不填",
   needs_merchant: () => "请为所有渠道填写商户，或都不填写；所有商户共用的渠道填 *",
+  others_have_none: () => "其他渠道都没有这一项，需要时请替换整张渠道表，为所有渠道一并填写",
   no_merchants: () => "没有任何渠道填写商户，规则不能按商户匹配",
   merchants_switched: () => "已有支付记录，不能再启用或停用商户，请改用新的渠道池",
   needs_fee: () => "未填权重时按费率推算，请为所有渠道填写费率或权重",
@@ -61,6 +63,28 @@ const sentences: Record<FaultCode, (values: NonNullable<Problem["values"]>) => s
   more_problems: ({ count }) => `另有 ${count} 个问题`,
 };
 
-export function chineseProblem({ code, values = {}, message }: Problem): string {
-  return code ? sentences[code](values) : `内容有误（${message}）`;
+const atMost = (limit: number): string => `不能为空，也不能超过 ${limit} 个字符`;
+const aTime = "应为 1970 年以后的有效时间，且开始不能晚于结束";
+
+/** Only a table's problems have codes. Any other is worded as what its field must be. */
+const requirements = new Map([
+  ["id", atMost(limits.paymentIdLength)],
+  ["paymentId", atMost(limits.paymentIdLength)],
+  ["merchant", `应为一个商户的编号，不能是 *，也不能超过 ${limits.merchantIdLength} 个字符`],
+  ["channel", atMost(limits.channelIdLength)],
+  ["method", atMost(limits.paymentTextLength)],
+  ["note", atMost(limits.paymentTextLength)],
+  [
+    "attributes",
+    `最多 ${limits.paymentAttributes} 项，名称和值都不能超过 ${limits.paymentTextLength} 个字符`,
+  ],
+  ["from", aTime],
+  ["to", aTime],
+  ["after", "翻页位置无效，请重新查询"],
+  ["x-paydraw-user", `只能有一行，且不能超过 ${limits.userNameLength} 个字符，请在偏好设置中修改`],
+]);
+
+export function chineseProblem({ code, values = {}, field = "" }: Problem): string {
+  if (code) return sentences[code](values);
+  return requirements.get(field.split(".")[0]!) ?? "内容无效，请检查后重试";
 }

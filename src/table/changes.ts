@@ -1,3 +1,4 @@
+import { isReordered } from "./parts.js";
 import { isSameJson } from "./same-json.js";
 import type { Channel, Table } from "./types.js";
 
@@ -11,7 +12,10 @@ export interface TableChange {
   field?: string;
   from?: unknown;
   to?: unknown;
-  /** In the history, a long list is cut to the part that differs, which starts at this index. */
+  /**
+   * For a removed channel, the index that it had. In the history, a long list is cut to the part that differs,
+   * which starts at this index.
+   */
   at?: number;
 }
 
@@ -30,16 +34,16 @@ export function diffTables(before: Table, after: Table): TableChange[] {
     if (from) changes.push(...diffFields({ ...from }, { ...to }).map((change) => ({ channel, ...change })));
     else changes.push({ channel, to });
   }
-  for (const [channel, from] of olds) if (!news.has(channel)) changes.push({ channel, from });
+  oldChannels.forEach((from, at) => {
+    if (!news.has(from.id)) changes.push({ channel: from.id, from, at });
+  });
 
-  // Undoing puts removed channels back at the end, so the order is recorded only when that would be wrong.
   const [oldIds, newIds] = [[...olds.keys()], [...news.keys()]];
-  const undone = [...newIds.filter((id) => olds.has(id)), ...oldIds.filter((id) => !news.has(id))];
-  if (!isSameJson(undone, oldIds)) changes.push({ field: "channels", from: oldIds, to: newIds });
+  if (isReordered(oldIds, newIds)) changes.push({ field: "channels", from: oldIds, to: newIds });
   return changes;
 }
 
-/** So that an edit of one rule does not store a thousand, twice. */
+/** Cuts a long list to the part that differs, so that an edit of one rule does not store all the others twice. */
 export function trimLists(change: TableChange): TableChange {
   const { channel, from, to } = change;
   if (channel !== undefined || !Array.isArray(from) || !Array.isArray(to) || from.length < LONG_LIST)
@@ -55,6 +59,7 @@ export function trimLists(change: TableChange): TableChange {
 export function undoChanges(table: Table, changes: TableChange[]): Table {
   let settings: Fields = { ...table };
   const channels = byId(table.channels);
+  const removed: TableChange[] = [];
   let order: string[] | undefined;
   for (const { channel, field, from, to, at } of changes) {
     const whole = (list: unknown): unknown =>
@@ -66,9 +71,14 @@ export function undoChanges(table: Table, changes: TableChange[]): Table {
       else settings = withField(settings, field!, whole(settings[field!]));
     } else if (field !== undefined) channels.set(channel, withField(channels.get(channel)!, field, from));
     else if (from === undefined) channels.delete(channel);
-    else channels.set(channel, from as Channel);
+    else removed.push({ from, at });
   }
-  return { ...settings, channels: (order ?? [...channels.keys()]).map((id) => channels.get(id)!) };
+  const restored = [...channels.values()];
+  // The history of release 0.1.0 has no index for a removed channel, and gives the whole order instead.
+  for (const { from, at = restored.length } of removed) restored.splice(at, 0, from as Channel);
+  if (!order) return { ...settings, channels: restored };
+  const all = byId(restored);
+  return { ...settings, channels: order.map((id) => all.get(id)!) };
 }
 
 function byId(channels: Channel[]): Map<string, Channel> {

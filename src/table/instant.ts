@@ -91,7 +91,12 @@ function offsetMs(offset: string): number {
 }
 
 export function offsetAt(epochMs: number, timezone: string): number {
-  const format = zoneFormat(timezone) ?? refuse(`${quote(timezone)} is not a time zone`);
+  const format =
+    zoneFormat(timezone) ??
+    refuse(`${quote(timezone)} is not a time zone`, "bad_format", {
+      text: timezone,
+      example: "Asia/Shanghai",
+    });
   return offsetMs(format.format(epochMs).split("GMT")[1]!);
 }
 

@@ -1,8 +1,10 @@
 import { invalid, PaydrawError } from "../errors.js";
-import { checkChannels, fieldName } from "./check.js";
+import { limits } from "../limits.js";
+import { checkChannels, fieldName, type Locate } from "./check.js";
 import type { ChannelInput, ChannelPatch } from "./input.js";
 import { isMapping } from "./schema/builders.js";
-import type { Table } from "./types.js";
+import { brokenRelations } from "./schema/relations.js";
+import type { Channel, Table } from "./types.js";
 import { baseWeights } from "./weights.js";
 import { fault, quote } from "./wording.js";
 
@@ -44,13 +46,33 @@ export function withChannels(table: Table, given: ChannelInput | readonly Channe
   if (isList && given.length === 0)
     throw invalid("invalid_table", [fault("the list has no channels", "no_channels")]);
   const start = table.channels.length;
-  const channels = [...table.channels, ...(isList ? given : [given])];
-  const added = checkChannels({ ...table, channels }, start, channels.length, (path) => {
+  const fresh: unknown[] = isList ? given : [given];
+  const locate: Locate = (path) => {
     const [key, index, ...rest] = path;
     if (key !== "channels" || typeof index !== "number" || index < start) return { field: fieldName(path) };
     return { field: fieldName(isList ? [index - start, ...rest] : rest) };
-  });
+  };
+  const stray = fault(
+    "cannot be given, since the other channels have none; replace the whole table to give it to all",
+    "others_have_none",
+  );
+  const strays = keysThatNoneHas(table).flatMap((key) =>
+    fresh.flatMap((channel, place) =>
+      isMapping(channel) && channel[key] !== undefined
+        ? { ...locate(["channels", start + place, key]), ...stray }
+        : [],
+    ),
+  );
+  if (strays.length > 0) throw invalid("invalid_table", strays.slice(0, limits.problems));
+  const channels = [...table.channels, ...fresh];
+  const added = checkChannels({ ...table, channels }, start, channels.length, locate);
   return { ...table, channels: [...table.channels, ...added] };
+}
+
+/** Of the keys that go on all channels or on none. A fee is such a key only where there are no weights. */
+function keysThatNoneHas({ channels: [first] }: Table): (keyof Channel)[] {
+  const keys: (keyof Channel)[] = first!.weight === undefined ? ["merchant", "weight", "fee"] : ["merchant"];
+  return keys.filter((key) => first![key] === undefined);
 }
 
 /** A new, checked table without the channel, which no rule may use and which may not be the fallback. */
@@ -58,15 +80,11 @@ export function withoutChannel(table: Table, id: string | number): Table {
   const next = { ...table, channels: table.channels.toSpliced(indexOf(table, id), 1) };
   if (next.channels.length === 0)
     throw invalid("invalid_table", [fault("the table would have no channels", "no_channels")]);
+  // The table was sound before, so all that can be wrong now is a reference to this channel.
   const text = String(id);
-  const users = (table.rules ?? []).flatMap(({ use }, place) =>
-    use.some((tier) => Object.hasOwn(tier, text)) ? [`rules[${place}].use`] : [],
-  );
-  if (table.fallback === text) users.push("fallback");
   const inUse = fault(`still uses channel ${quote(text)}; change this first`, "channel_in_use", { text });
-  const problems = users.map((field) => ({ field, ...inUse }));
-  if (problems.length > 0) throw invalid("invalid_table", problems);
-  checkChannels(next, 0, 0, (path) => ({ field: fieldName(path) }));
+  const problems = Array.from(brokenRelations(next), ({ path }) => ({ field: fieldName(path), ...inUse }));
+  if (problems.length > 0) throw invalid("invalid_table", problems.slice(0, limits.problems));
   return next;
 }
 

@@ -136,7 +136,7 @@ test("a channel that a rule uses is not removed, and the answer says where it is
   const { admin } = await startPlatform();
   const { status, body } = await admin("DELETE /v1/channels/rival-wx");
   expect(status).toBe(400);
-  expect(JSON.stringify(body)).toMatch(/rules\[0\]\.use: still uses channel/);
+  expect(JSON.stringify(body)).toMatch(/rules\[0\]\.use\[0\]\.rival-wx: still uses channel/);
 });
 
 test("on a table that names no merchants, a merchant's token has no channels", async () => {

@@ -29,6 +29,15 @@ test("every object has a name, every integer 64 bits, and no field a choice of s
   expect(shipped.paths["/v1/route"].post.responses[409]["x-codes"]).toContain("already_paid");
 });
 
+test("channels are added one at a time or as a list", () => {
+  const channel = { $ref: "#/components/schemas/Channel" };
+  const { schema } = shipped.paths["/v1/channels"].post.requestBody.content["application/json"];
+  expect(shipped.components.schemas[schema.$ref.split("/").at(-1)].oneOf).toMatchObject([
+    channel,
+    { type: "array", items: channel },
+  ]);
+});
+
 const checkout = `
 import * as paydraw from "./client.js";
 

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { patchChannel } from "../../src/table/patch.js";
+import { diffTables, undoChanges } from "../../src/table/changes.js";
+import { patchChannel, withChannels, withoutChannel } from "../../src/table/patch.js";
 import { parseTable } from "../../src/table/schema.js";
 import { baseWeights, hasDerivedWeights } from "../../src/table/weights.js";
 import { problemsOf } from "./problems.js";
@@ -67,4 +68,38 @@ describe("patchChannel", () => {
       { field, message: expect.stringMatching(message) },
     ]);
   });
+});
+
+it.each([
+  [byFee, { id: 3, weight: 1, fee: "1%" }, "weight"],
+  [bare, [{ id: 3 }, { id: 4, weight: 1 }], "[1].weight"],
+  [bare, { id: 3, fee: "1%" }, "fee"],
+  [weighted, { id: 3, weight: 1, fee: "1%", merchant: "m1" }, "merchant"],
+])("blames a new channel for a key that the others do not have (%#)", async (table, given, field) => {
+  expect(await problemsOf(() => withChannels(table, given))).toEqual([
+    { field, message: expect.stringContaining("the other channels have none") },
+  ]);
+});
+
+it("names each place that still uses a channel which is to be removed", async () => {
+  const table = parseTable({ ...bare, fallback: 1, rules: [{ use: [{ 2: 1 }, { 1: 1 }] }] });
+  const message = 'still uses channel "1"; change this first';
+  expect(await problemsOf(() => withoutChannel(table, 1))).toEqual([
+    { field: "fallback", message },
+    { field: "rules[0].use[1].1", message },
+  ]);
+});
+
+it("records a removal as one change, and undoes any removals, additions and moves", () => {
+  const tableOf = (ids) => parseTable({ channels: [...ids].map((id) => ({ id })) });
+  const before = tableOf("abcde");
+  expect(diffTables(before, tableOf("acde"))).toEqual([{ channel: "b", from: { id: "b" }, at: 1 }]);
+  for (const after of ["bd", "xaye", "eca", "x", "dxb"].map(tableOf))
+    expect(undoChanges(after, diffTables(before, after))).toEqual(before);
+});
+
+it("gives a holdout that is too large a code, as every other problem has", async () => {
+  expect(await problemsOf(() => parseTable({ ...bare, holdout: "60%" }))).toEqual([
+    { field: "holdout", message: "must be at most 50%" },
+  ]);
 });

@@ -90,7 +90,10 @@ export const margin = scalar(
 );
 
 export const holdout = scalar(
-  (typed) => (parsePercent(typed) > 0.5 ? refuse("must be at most 50%") : tidyPercent(typed)),
+  (typed) =>
+    parsePercent(typed) > 0.5
+      ? refuse("must be at most 50%", "out_of_range", { min: "0%", max: "50%" })
+      : tidyPercent(typed),
   { examples: ["5%"] },
 );
 

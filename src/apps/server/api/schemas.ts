@@ -34,7 +34,7 @@ export class Components {
 
   #convert({ title, description, ...given }: JsonSchema, place: string): JsonSchema {
     const name = title ?? place;
-    // A union with a title is one that answers hold too, so it cannot be narrowed.
+    // A union with a title keeps all its forms, since answers hold it or a caller needs each of them.
     if (given.anyOf && !title) return { ...this.#oneSpelling(given.anyOf, place), description };
     if (Array.isArray(given.type)) {
       const spellings = given.type.map((type) => ({ ...given, type }));

@@ -88,7 +88,7 @@ export const tableEndpoints: Endpoint[] = [
     summary: "Add a channel, or a list of them as one version",
     method: "POST",
     path: "/v1/channels",
-    body: channelSchema,
+    body: named("NewChannels", z.union([channelSchema, z.array(channelSchema).min(1)])),
     ...edit([], ({ router, body }, options) => router.addChannels(body as ChannelInput, options)),
   }),
   endpoint({
