@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { systemClock } from "../../../clock.js";
 import { PaydrawError } from "../../../errors.js";
 import type { Outcome, Payment } from "../../../payments/types.js";
 import type { Router } from "../../../router/types.js";
@@ -111,7 +111,7 @@ export class Traffic {
 }
 
 function wait(ms: number): Promise<void> {
-  return sleep(Math.max(0, ms), undefined, { ref: false });
+  return new Promise((resolve) => systemClock.after(ms, resolve));
 }
 
 export function logNormal(median: number, spread: number): number {
