@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { Table } from "../../src/table/types.js";
 import { ChannelDialog } from "../channel-form/channel-dialog.js";
 import { ChartCard } from "../chart/chart-card.js";
 import { EditButtons } from "../editing/edit-buttons.js";
@@ -56,6 +57,7 @@ export function ChannelsPage(): VNode {
           <Empty title={words.noMatch} text={words.channels.noMatchText} />
         )}
         {more}
+        {hasConditions(fleet.table) && <small class="footnote">{words.channels.targetNote}</small>}
       </section>
       {fleet.session.merchant === undefined ? (
         <div class="split">
@@ -67,5 +69,13 @@ export function ChannelsPage(): VNode {
       )}
       {editing !== undefined && <ChannelDialog id={editing} onClose={() => setEditing(undefined)} />}
     </>
+  );
+}
+
+/** Whether anything but a payment's method decides which channels it may use. */
+function hasConditions({ rules = [], channels }: Table): boolean {
+  return (
+    rules.length > 0 ||
+    channels.some(({ accepts = {} }) => Object.keys(accepts).some((key) => key !== "method"))
   );
 }

@@ -7,18 +7,36 @@ import { words } from "../words/index.js";
 
 export function ShareGauge({ channel, colour }: { channel: ChannelReport; colour?: string }): VNode {
   const { seenAt } = useLive().fleet;
+  const { channels } = words;
   // The row's success rate and latency are as old as this.
   const idle = channel.lastUsedAt && age(channel.lastUsedAt, seenAt);
+  const compared = comparable(channel);
+  const { actualShare } = compared ?? channel;
   return (
     <div class="gauge">
       <span>
-        <b>{percent(channel.actualShare)}</b> {words.channels.actual}
+        <b>{percent(actualShare)}</b> {compared ? channels.actual : channels.ofAll}
       </span>
-      <span>
-        {percent(channel.share)} {words.channels.target}
-      </span>
-      <Bar value={channel.actualShare ?? 0} mark={channel.share} colour={colour} />
-      {idle && <small>{words.channels.lastUsed(idle)}</small>}
+      {compared && (
+        <span>
+          {percent(compared.share)} {channels.target}
+        </span>
+      )}
+      <Bar value={actualShare ?? 0} mark={compared?.share} colour={colour} />
+      {channel.methods?.map(({ method, share }) => (
+        <small key={method}>
+          {compared ? channels.ofMethod(method) : channels.methodTarget(percent(share), method)}
+        </small>
+      ))}
+      {idle && <small>{channels.lastUsed(idle)}</small>}
     </div>
   );
+}
+
+/** An actual share and a target that are parts of the same payments, if the channel has such a pair. */
+function comparable(channel: ChannelReport): Pick<ChannelReport, "share" | "actualShare"> | undefined {
+  if (!channel.methods) return channel;
+  const [only, ...others] = channel.methods;
+  const isUnknown = only!.actualShare === undefined && !!channel.actualShare;
+  return others.length > 0 || isUnknown ? undefined : only;
 }

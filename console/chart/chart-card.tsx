@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ChannelReport } from "../../src/router/types.js";
+import type { ShownChannel } from "../../src/apps/server/as-shown.js";
 import { labelOf } from "../live/names.js";
 import { usePolling } from "../live/use-polling.js";
 import type { Metric } from "../service/api.js";
@@ -17,7 +17,7 @@ import { Legend } from "./legend.js";
 import { Plot } from "./plot.js";
 import { lastOf, readSeries, spansMs, withGaps } from "./series.js";
 
-export function ChartCard({ channels }: { channels: ChannelReport[] }): VNode {
+export function ChartCard({ channels }: { channels: ShownChannel[] }): VNode {
   const { value: series, error } = usePolling(readSeries);
   const [metric, setMetric] = useChoice("chart", Object.keys(words.chart.metrics) as Metric[]);
   const [span, setSpan] = useChoice("span", ["minutes", "hour"]);

@@ -39,7 +39,7 @@ export function Review({ edit: { preview, error, checking, proposed } }: { edit:
           <Dropped changes={preview.changes} nameOf={nameOf} />
           {preview.fixesWeights && <Notice tone="info">{edit.fixesWeights}</Notice>}
           <h4>{edit.shares}</h4>
-          <ShareChanges shares={preview.shares} />
+          <ShareChanges changes={preview.shares} />
           <h4>{edit.changes}</h4>
           <ChangeList changes={preview.changes} nameOf={nameOf} />
         </>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Preview } from "../../src/router/types.js";
+import type { ShareChange } from "../../src/router/types.js";
 import { labelOf } from "../live/names.js";
 import { Arrow } from "../ui/arrow.js";
 import { Bar } from "../ui/bar.js";
@@ -7,12 +7,15 @@ import { useShowMore } from "../ui/use-show-more.js";
 import { percent } from "../words/format.js";
 import { words } from "../words/index.js";
 
-type Share = Preview["shares"][number];
+type Share = ShareChange & { method?: string };
 
 const shortList = 8;
 const movement = ({ before, after }: Share): number => Math.abs(after - before);
 
-export function ShareChanges({ shares }: { shares: Share[] }): VNode {
+export function ShareChanges({ changes }: { changes: ShareChange[] }): VNode {
+  const shares = changes.flatMap(
+    (change): Share[] => change.methods?.map((part) => ({ ...change, ...part })) ?? [change],
+  );
   const moved = shares.filter(({ before, after }) => percent(before) !== percent(after));
   if (moved.length > shortList) moved.sort((a, b) => movement(b) - movement(a));
   const [shown, more] = useShowMore(moved, shortList);
@@ -21,13 +24,14 @@ export function ShareChanges({ shares }: { shares: Share[] }): VNode {
     <>
       {shares.every(({ after }) => after === 0) && <strong class="toned bad">{words.edit.noShares}</strong>}
       <ul class="stack" aria-label={words.edit.shares}>
-        {shown.map(({ id, name, before, after }) => (
-          <li key={id} class="gauge">
+        {shown.map(({ id, name, method, before, after }) => (
+          <li key={`${id} ${method}`} class="gauge">
             <bdi>{labelOf({ id, name })}</bdi>
             <span>
               {percent(before)} <Arrow /> <b>{percent(after)}</b>
             </span>
             <Bar value={after} mark={before} colour="var(--accent)" />
+            {method !== undefined && <small>{words.channels.ofMethod(method)}</small>}
           </li>
         ))}
       </ul>

@@ -55,7 +55,7 @@ interface Drafting<Draft> {
 export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Draft> {
   const { form, propose, redraft, commit = api.apply, onClose } = options;
   const { fleet, locked, refresh, announce } = useLive();
-  const { work, resumed, update, discard } = useDraft<Draft>(form);
+  const { work, resumed, update, discard } = useDraft<{ draft: Draft; base: VersionedTable }>(form);
   const live = { table: fleet.table, version: fleet.version };
   const base = work?.base ?? live;
   const proposed = useMemo(() => propose(base.table, work?.draft), [propose, base.table, work]);

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { limits } from "../../src/limits.js";
 import type { AttemptView, PaymentView, Settlement } from "../../src/payments/types.js";
+import { useDraft } from "../editing/use-draft.js";
 import { useChannelName } from "../live/context.js";
 import { api } from "../service/api.js";
 import { ActionDialog } from "../ui/action-dialog.js";
@@ -22,16 +22,15 @@ const { byHand } = words;
 export function SettleDialog({ attempt, onDone, onClose }: Props & { attempt: AttemptView }): VNode {
   const { reference, channel, at } = attempt;
   const nameOf = useChannelName();
-  const [outcome, setOutcome] = useState<Settlement["outcome"] | "">("");
-  const [note, noteField] = useNote();
-  const settle = (): Promise<unknown> =>
-    api.settle({ reference, outcome: outcome as Settlement["outcome"], note }).finally(onDone);
+  const { outcome, note, noteField, change, discard } = useEntry(`settle ${reference}`);
+  const settle = (): Promise<unknown> => api.settle({ reference, outcome: outcome!, note }).finally(onDone);
   return (
     <ActionDialog
       title={byHand.settleLabel(attempt.attempt)}
       confirm={byHand.settle}
       act={settle}
       onClose={onClose}
+      onFinish={discard}
     >
       <p>
         <strong>{[nameOf(channel, at), summary(attempt)].filter(Boolean).join(" · ")}</strong>
@@ -40,9 +39,9 @@ export function SettleDialog({ attempt, onDone, onClose }: Props & { attempt: At
       <p>{byHand.settleText}</p>
       <SelectField
         label={byHand.found}
-        value={outcome}
+        value={outcome ?? ""}
         options={[["", byHand.choose], ...Object.entries(byHand.outcomes)]}
-        onChange={(chosen) => setOutcome(chosen as Settlement["outcome"])}
+        onChange={(chosen) => change({ outcome: chosen as Settlement["outcome"] })}
         required
       />
       {outcome && <Notice tone="warn">{byHand.effects[outcome]}</Notice>}
@@ -52,27 +51,42 @@ export function SettleDialog({ attempt, onDone, onClose }: Props & { attempt: At
 }
 
 export function DismissDialog({ payment, onDone, onClose }: Props & { payment: PaymentView }): VNode {
-  const [note, noteField] = useNote();
-  const dismiss = (): Promise<unknown> =>
-    api.dismiss({ reference: payment.attempts[0]!.reference, note }).finally(onDone);
+  const { reference } = payment.attempts[0]!;
+  const { note, noteField, discard } = useEntry(`dismiss ${reference}`);
+  const dismiss = (): Promise<unknown> => api.dismiss({ reference, note }).finally(onDone);
   return (
-    <ActionDialog title={byHand.dismiss} confirm={byHand.dismiss} act={dismiss} onClose={onClose}>
+    <ActionDialog
+      title={byHand.dismiss}
+      confirm={byHand.dismiss}
+      act={dismiss}
+      onClose={onClose}
+      onFinish={discard}
+    >
       <p>{byHand.dismissText}</p>
       {noteField}
     </ActionDialog>
   );
 }
 
-function useNote(): [note: string | undefined, field: VNode] {
-  const [note, setNote] = useState("");
-  return [
-    note.trim() || undefined,
+type Typed = Partial<Pick<Settlement, "outcome" | "note">>;
+
+interface Entry extends Typed {
+  noteField: VNode;
+  change(typed: Typed): void;
+  discard(): void;
+}
+
+function useEntry(form: string): Entry {
+  const { work: { outcome, note = "" } = {}, update, discard } = useDraft<Typed>(form);
+  const change = (typed: Typed): void => update((last) => ({ ...last, ...typed }));
+  const noteField = (
     <TextField
       label={byHand.note}
       hint={byHand.noteHint}
       value={note}
-      onChange={setNote}
+      onChange={(note) => change({ note })}
       maxLength={limits.paymentTextLength}
-    />,
-  ];
+    />
+  );
+  return { outcome, note: note.trim() || undefined, noteField, change, discard };
 }

@@ -1,3 +1,4 @@
+import type { ShownChannel } from "../../src/apps/server/as-shown.js";
 import type { DayRange, HoldoutResult, TotalsQuery } from "../../src/payments/reporting/types.js";
 import type {
   PaymentLocator,
@@ -8,7 +9,6 @@ import type {
   Settlement,
 } from "../../src/payments/types.js";
 import type {
-  ChannelReport,
   EditResult,
   Explanation,
   FleetEvent,
@@ -36,11 +36,11 @@ export interface AttentionCount {
 /** What a visitor of the demo can do to a channel. */
 export type Trouble = "broken" | "blocked";
 
-export type Metric = "actualShare" | "share" | "successRate" | "p95LatencyMs";
+export type Metric = "actualShare" | "target" | "successRate" | "p95LatencyMs";
 
 export interface SeriesPoint {
   at: number;
-  channels: Record<string, Pick<ChannelReport, Metric>>;
+  channels: Record<string, Pick<ShownChannel, Metric>>;
 }
 
 export interface VersionedTable {

@@ -11,21 +11,27 @@ interface Props {
   confirm: string;
   act(): Promise<unknown>;
   onClose(): void;
+  /** Called once what was typed is done with: on success or Cancel, but not on Escape. */
+  onFinish?(): void;
   children: ComponentChildren;
 }
 
 /** Asks before something that cannot be undone, and stays open if it fails. */
-export function ActionDialog({ title, confirm, act, onClose, children }: Props): VNode {
+export function ActionDialog({ title, confirm, act, onClose, onFinish, children }: Props): VNode {
   const { busy, error, run } = useAction();
+  const finish = (): void => {
+    onFinish?.();
+    onClose();
+  };
   return (
     <Dialog title={title} onClose={onClose}>
-      <Form class="action-form" onSubmit={() => run(() => act().then(onClose))}>
+      <Form class="action-form" onSubmit={() => run(() => act().then(finish))}>
         <div class="dialog-body stack">
           {children}
           {error && <ErrorNotice error={error} />}
         </div>
         <footer>
-          <button type="button" onClick={onClose}>
+          <button type="button" onClick={finish}>
             {words.cancel}
           </button>
           <button type="submit" class="primary" aria-busy={busy}>

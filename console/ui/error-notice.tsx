@@ -12,14 +12,14 @@ interface Props {
   placeOf?(field: string): string;
 }
 
-export function ErrorNotice({ error, placeOf = fieldLabel }: Props): VNode {
+export function ErrorNotice({ error, placeOf = labelPath }: Props): VNode {
   const [problems, more] = useShowMore(error.problems, 10);
   const known = knownCause(error);
   if (known) return <Notice tone="bad">{known}</Notice>;
   if (problems.length === 0) {
     return (
       <Notice tone="bad" title={words.errors.other}>
-        <p lang="en">{error.message}</p>
+        <p>{words.errors.detail(error.message, error.status)}</p>
       </Notice>
     );
   }
@@ -33,6 +33,11 @@ export function ErrorNotice({ error, placeOf = fieldLabel }: Props): VNode {
       {more}
     </Notice>
   );
+}
+
+/** Only the first step is a key of paydraw's. The rest, such as an attribute's name, is the user's own. */
+function labelPath(path: string): string {
+  return path.replace(/^[\w-]+(?=\.|$)/, fieldLabel);
 }
 
 function knownCause({ status, code, problems }: ServiceError): string | undefined {

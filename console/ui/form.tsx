@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { words } from "../words/index.js";
 
 interface Props {
   class: string;
@@ -11,10 +12,17 @@ interface Props {
 export function Form({ onSubmit, ...rest }: Props): VNode {
   const submit = (event: Event): void => {
     event.preventDefault();
-    onSubmit();
+    const form = event.currentTarget as HTMLFormElement;
+    for (const field of form.querySelectorAll<HTMLInputElement>("input, select")) {
+      field.setCustomValidity("");
+      if (field.validity.valid) continue;
+      // The browser's own message would be in its language, which need not be the console's.
+      field.setCustomValidity(field.validity.valueMissing ? words.errors.required : words.errors.incomplete);
+      // The message shows only if the field is in sight.
+      field.closest("details")?.setAttribute("open", "");
+    }
+    if (form.reportValidity()) onSubmit();
   };
-  // The browser refuses a half-typed date, and can say so only if the field is in sight.
-  const reveal = ({ target }: Event): void =>
-    (target as Element).closest("details")?.setAttribute("open", "");
-  return <form onSubmit={submit} onInvalidCapture={reveal} {...rest} />;
+  const clear = ({ target }: Event): void => (target as HTMLInputElement).setCustomValidity("");
+  return <form noValidate onSubmit={submit} onInputCapture={clear} {...rest} />;
 }

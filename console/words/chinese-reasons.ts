@@ -39,6 +39,7 @@ const phrases: [english: RegExp, chinese: string][] = [
   [/^holdout$/, "对照组"],
   [/^the strategy has no say$/, "只按权重，不受策略影响"],
   [/^has weight 0$/, "权重为 0"],
+  [/^not used by rule (\d+)$/, "规则 $1 未使用此渠道"],
   [/^not used by (.*)/, "规则“$1”未使用此渠道"],
   [/^the fallback$/, "兜底渠道"],
   [/^recovery$/, "恢复进度"],
@@ -58,6 +59,7 @@ const phrases: [english: RegExp, chinese: string][] = [
   [/tried in case it is better$/, "少量试探"],
   [/^paced to reach its next tier$/, "为达到下一返点档位而调配"],
   [/^from the fee$/, "由费率推算"],
+  [/^from rule (\d+)$/, "来自规则 $1"],
   [/^from (.*)/, "来自规则“$1”"],
 ];
 

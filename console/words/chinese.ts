@@ -85,6 +85,10 @@ export const chinese: typeof english = {
     store: "无法连接共享存储，请在恢复后重试。",
     invalid: "以下内容需要更正",
     other: "操作未成功",
+    required: "此项必填。",
+    incomplete: "填写不完整，或超出了范围。",
+    detail: (_, status) =>
+      `请求被拒绝（HTTP ${status}）。请刷新页面后重试；如果仍然失败，请查看服务或其代理的日志。`,
     problem: chineseProblem,
     unknownChannel: "渠道表中已没有这个渠道。",
     notOpen: "该次尝试的结果刚刚已被上报，无需再结单。",
@@ -167,6 +171,11 @@ export const chinese: typeof english = {
     share: "最近 1 分钟占比",
     actual: "实际",
     target: "目标",
+    ofAll: "占全部支付",
+    ofMethod: (method) => `在 ${method} 支付中`,
+    methodTarget: (share, method) => `目标：${method} 支付的 ${share}`,
+    targetNote:
+      "目标占比未计入规则，也未计入币种、国家或地区、金额和属性的限制。准确的概率请用“路由试算”查看。",
     success: "成功率",
     latency: "P95 耗时",
     conversion: "订单支付率",
@@ -196,7 +205,7 @@ export const chinese: typeof english = {
 
   chart: {
     title: "趋势",
-    metrics: { actualShare: "实际占比", share: "目标占比", successRate: "成功率", p95LatencyMs: "耗时" },
+    metrics: { actualShare: "总占比", target: "目标占比", successRate: "成功率", p95LatencyMs: "耗时" },
     span: "时间范围",
     spans: { minutes: "5 分钟", hour: "1 小时" },
     metric: "指标",
@@ -392,7 +401,7 @@ export const chinese: typeof english = {
     submit: "试算",
     empty: "请填写一笔支付",
     emptyText: "点“试算”后会显示每个渠道的概率，或被排除的原因。",
-    rule: (name) => `命中规则：${name}`,
+    rule: (name) => `命中规则：${name.replace(/^rule (\d+)$/, "第 $1 条")}`,
     noMerchant: "页面顶部未选择商户，因此只试算所有商户共用的渠道。",
     inOutage:
       "无法连接存储期间，以下概率只适用于标记了 first 的支付，其余支付会被拒绝。各项限额的余量，本实例只使用属于自己的那一份。",

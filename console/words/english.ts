@@ -91,6 +91,9 @@ export const english = {
     store: "The shared store is out of reach. Try again when it is back.",
     invalid: "Some things need correcting",
     other: "That did not work",
+    required: "This is needed.",
+    incomplete: "This is incomplete, or out of range.",
+    detail: (message: string, _status: number) => message,
     problem: ({ message }: Problem) => message,
     unknownChannel: "The table no longer has that channel.",
     notOpen: "That attempt is no longer open: its outcome was reported meanwhile.",
@@ -175,6 +178,11 @@ export const english = {
     share: "Share, last minute",
     actual: "actual",
     target: "target",
+    ofAll: "of all payments",
+    ofMethod: (method: string) => `Of ${method} payments`,
+    methodTarget: (share: string, method: string) => `Target: ${share} of ${method} payments`,
+    targetNote:
+      "Targets leave out rules, and limits on currency, country, amount or attributes. “Try a payment” gives the exact chances.",
     success: "Success",
     latency: "Latency p95",
     conversion: "Orders paid",
@@ -206,8 +214,8 @@ export const english = {
   chart: {
     title: "Over time",
     metrics: {
-      actualShare: "Actual share",
-      share: "Target",
+      actualShare: "Share of all",
+      target: "Target",
       successRate: "Success",
       p95LatencyMs: "Latency",
     },

@@ -1,8 +1,16 @@
 import { words } from "./index.js";
 
-const labels = new Map(Object.entries(words.fields));
+const labels = new Map([
+  ...Object.entries(words.fields),
+  ["paymentId", words.payments.id],
+  ["channel", words.channel],
+  ["state", words.channels.state],
+  ["note", words.byHand.note],
+  ["after", words.search.title],
+  ["x-paydraw-user", words.shell.user],
+]);
 
-/** A key of the table or of a channel, in the operator's words. */
+/** A key of the table, of a channel or of a request, in the operator's words. */
 export function fieldLabel(key: string): string {
   return labels.get(key) ?? key;
 }

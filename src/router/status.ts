@@ -6,16 +6,17 @@ import type { PaymentCounters } from "../payments/counters.js";
 import { refuseStrayMerchant } from "../payments/name.js";
 import type { Backlog } from "../payments/tracking/backlog.js";
 import type { HistoryGuard } from "../payments/tracking/history-guard.js";
+import type { CompiledChannel } from "../routing/compiled-channel.js";
 import type { Picker } from "../routing/picker.js";
 import { liveShares } from "../routing/shares.js";
-import type { RoutingSnapshot } from "../routing/snapshot.js";
 import type { SnapshotCache } from "../routing/snapshot-cache.js";
 import type { Learning } from "../strategies/learning.js";
 import { diffTables } from "../table/changes.js";
 import { ownerOf } from "../table/merchants.js";
 import type { Channel, Table } from "../table/types.js";
 import { hasDerivedWeights } from "../table/weights.js";
-import type { Preview, Status } from "./types.js";
+import { accepts, type MethodDraw, methodDraws } from "./method-shares.js";
+import type { MethodShare, Preview, ShareChange, Status } from "./types.js";
 
 export interface StatusSources {
   pool: string;
@@ -44,13 +45,17 @@ export function statusOf(sources: StatusSources, merchant: string | undefined): 
   const volumes = counters.volumes();
   const trustedSince = guard.trustedSince();
   const measured = new Map(channels.map(({ id }) => [id, learning.measured(id)]));
-  const trafficOf = memoized((owner: string | undefined) => {
-    const rivals = snapshot.table.forMerchant(owner).channels;
+  const trafficOf = memoized((rivals: CompiledChannel[]) => {
     // Traffic is counted by channel, so a merchant's part of a shared one is not known.
     if (rivals.some(({ channel }) => channel.merchant && ownerOf(channel) === undefined)) return 0;
     // A channel that has just been removed takes no part.
     return rivals.reduce((sum, { id }) => sum + (measured.get(id)!.actualShare ?? 0), 0);
   });
+  const drawsOf = methodDraws(snapshot, { offline });
+  // Nor is a channel's traffic counted by method.
+  const methodTrafficOf = memoized(({ accepting }: MethodDraw) =>
+    accepting.every(({ channel }) => channel.accepts?.method?.length === 1) ? trafficOf(accepting) : 0,
+  );
   return {
     pool,
     version: snapshot.version,
@@ -64,7 +69,15 @@ export function statusOf(sources: StatusSources, merchant: string | undefined): 
     channels: channels.map((compiled, place) => {
       const { id, index, choice, channel, weight, caps } = compiled;
       const { actualShare, ...figures } = measured.get(id)!;
-      const traffic = trafficOf(merchant ?? channel.merchant?.[0]);
+      const owner = merchant ?? channel.merchant?.[0];
+      const traffic = trafficOf(snapshot.table.forMerchant(owner).channels);
+      const methods = drawsOf(owner)
+        .filter(({ method }) => accepts(compiled, method))
+        .map((draw) => {
+          const part: MethodShare = { method: draw.method, share: draw.shares.get(index) ?? 0 };
+          if (methodTrafficOf(draw) > 0) part.actualShare = actualShare! / methodTrafficOf(draw);
+          return part;
+        });
       return {
         id,
         name: choice.name,
@@ -75,6 +88,7 @@ export function statusOf(sources: StatusSources, merchant: string | undefined): 
         weight,
         ...shares[place]!,
         ...(traffic > 0 && { actualShare: actualShare! / traffic }),
+        ...(methods.length > 0 && { methods }),
         ...figures,
         caps: caps?.statuses() ?? [],
         volume: volumes.get(id) ?? {},
@@ -86,16 +100,25 @@ export function statusOf(sources: StatusSources, merchant: string | undefined): 
 
 export function preview({ snapshots, table: shared }: StatusSources, next: Table): Preview {
   const { head, table } = shared.held;
-  const shares = new Map<string, Preview["shares"][number]>();
-  const note = (side: "before" | "after", snapshot: RoutingSnapshot): void => {
+  const shares = new Map<string, ShareChange>();
+  const sides = { before: snapshots.current(), after: snapshots.under({ head, table: next }) };
+  for (const side of ["before", "after"] as const) {
+    const snapshot = sides[side];
     const shareOf = liveShares(snapshot);
-    for (const channel of snapshot.table.channels) {
-      const { channel: id, name } = channel.choice;
-      shares.set(id, { id, before: 0, after: 0, ...shares.get(id), name, [side]: shareOf(channel).share });
+    const drawsOf = methodDraws(snapshot, { namedIn: Object.values(sides) });
+    for (const compiled of snapshot.table.channels) {
+      const { id, index, choice, channel } = compiled;
+      const change = shares.get(id) ?? { id, name: id, before: 0, after: 0 };
+      shares.set(id, Object.assign(change, { name: choice.name, [side]: shareOf(compiled).share }));
+      for (const { method, shares: drawn } of drawsOf(channel.merchant?.[0])) {
+        if (!accepts(compiled, method)) continue;
+        change.methods ??= [];
+        const known = change.methods.find((one) => one.method === method);
+        if (!known) change.methods.push({ method, before: 0, after: 0 });
+        (known ?? change.methods.at(-1)!)[side] = drawn.get(index) ?? 0;
+      }
     }
-  };
-  note("before", snapshots.current());
-  note("after", snapshots.under({ head, table: next }));
+  }
 
   const isActive = ({ status = "active" }: Channel): boolean => status === "active";
   const held = new Set(table.channels.filter((channel) => !isActive(channel)).map(({ id }) => id));

@@ -192,10 +192,29 @@ export interface ChannelReport extends Measured {
    * While the store is down, it and `liveWeight` are by the table's weights alone, as `route` then draws.
    */
   share: number;
+  /** Where some channel's `accepts` names methods: this channel's share of each of those that it accepts. */
+  methods?: MethodShare[];
   caps: CapStatus[];
   /** This month's successful volume, in minor units by currency. */
   volume: Record<string, number>;
   rebate?: RebateStatus;
+}
+
+export interface MethodShare {
+  method: string;
+  /** Its chance among the channels that accept the method, 0 to 1. Rules and the rest of `accepts` are left aside. */
+  share: number;
+  /** Its part of the method's traffic in the last minute. Left out if any of those channels takes another method too. */
+  actualShare?: number;
+}
+
+export interface ShareChange {
+  id: string;
+  name: string;
+  before: number;
+  after: number;
+  /** As in a channel's status: its chance among the channels that accept each method. */
+  methods?: { method: string; before: number; after: number }[];
 }
 
 export interface Preview {
@@ -203,7 +222,7 @@ export interface Preview {
   version: number;
   changes: TableChange[];
   /** The chances in `pick()`, for the channels of either table. */
-  shares: { id: string; name: string; before: number; after: number }[];
+  shares: ShareChange[];
   /** Channels now in maintenance or disabled that would be active. */
   reopens: string[];
   /** Weights derived from fees would become fixed numbers. */

@@ -23,7 +23,10 @@ const kinds = [
 test.each(strategyNames)("the console has Chinese for what explain says under %s", async (strategy) => {
   const clock = manualClock(Date.UTC(2027, 0, 15, 12));
   const channels = kinds.map((kind, id) => ({ id, weight: 1, fee: "1%", ...kind }));
-  const rules = [{ name: "新加坡", when: { country: ["SG"] }, use: [{ 1: 1 }] }];
+  const rules = [
+    { name: "新加坡", when: { country: ["SG"] }, use: [{ 1: 1 }] },
+    { when: { country: ["JP"] }, use: [{ 1: 1 }] },
+  ];
   const router = await createRouter({
     clock,
     table: { strategy, timezone: "UTC", holdout: "50%", channels, rules },
@@ -32,7 +35,7 @@ test.each(strategyNames)("the console has Chinese for what explain says under %s
   for (let n = 0; n < 50; n++) router.observe({ channel: "0", outcome: "failed", latencyMs: 100 });
   await clock.advance(1_000);
 
-  const said = ["CN", "SG"]
+  const said = ["CN", "SG", "JP"]
     .flatMap((country) =>
       [..."abcdefgh"].map((id) => ({ id, country, channels: id === "a" ? [0] : undefined })),
     )

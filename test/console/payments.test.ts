@@ -104,6 +104,9 @@ test("what needs attention is counted on every page, and an admin settles it by 
   expect((await router.payment("short")).state).toBe("open");
   await dialog.getByLabel("What the provider says").selectOption("It was paid");
   await dialog.getByLabel("Note").fill("Ticket 88");
+  await page.keyboard.press("Escape");
+  await dialog.waitFor({ state: "detached" });
+  await button("Settle attempt 1").click();
   await button("Settle").click();
   await shows(main, "settled attempt 1 by hand, as paid Ticket 88");
   await badge.waitFor({ state: "detached" });

@@ -6,7 +6,7 @@ import paydraw from "../../src/apps/server/index.js";
 import { createRouter } from "../../src/index.js";
 import { adminToken, spawnCommand, spawnServe, tempFolder, token } from "../server/support.js";
 import { startRedis } from "../support/redis-server.js";
-import { consoleOf, eventually, openConsole, openPage, shows, threeChannels } from "./browser.js";
+import { consoleOf, eventually, openConsole, openPage, serve, shows, threeChannels } from "./browser.js";
 
 test("a wrong token shows nothing, the routing token only looks, and no token stays in the address", async () => {
   const { page, url, button, row } = await openConsole(threeChannels, { token: "a-wrong-token-for-tests" });
@@ -83,6 +83,56 @@ test("a payment is tried, and the result names it", async () => {
   await button("Explain").click();
   await page.reload();
   await shows(page.getByRole("region", { name: "5.00 CNY" }), "Alipay 101 Active 50.0%");
+});
+
+test("a channel's share is of the payments that it competes for", async () => {
+  const account = (id, method, weight) => ({ id, weight, accepts: { method } });
+  const { page, dialog, button, row, router } = await consoleOf(
+    await serve({
+      channels: [account("ali-1", "alipay", 3), account("ali-2", "alipay", 1), account("wx-1", "wechat", 4)],
+    }),
+  );
+  await router.route({ id: "1", method: "alipay", channels: ["ali-1"] });
+  for (const id of "234") await router.route({ id, method: "wechat" });
+  await eventually(() => row("ali-1")).toContain("100.0% actual 75.0% target Of alipay payments");
+  await eventually(() => row("wx-1")).toContain("100.0% actual 100.0% target Of wechat payments");
+
+  await button("Edit weights").click();
+  await page.getByLabel("Weight of ali-2").fill("3");
+  await shows(dialog, "ali-1 75.0% → 50.0% Of alipay payments");
+  expect(await dialog.getByRole("list", { name: "Shares" }).innerText()).not.toContain("wx-1");
+  await button("Cancel").click();
+
+  // Traffic is counted by channel, so a channel that takes both methods hides how each of them was split.
+  await router.addChannels({ id: "both", weight: 4 });
+  await eventually(() => row("both")).toContain(
+    "Target: 50.0% of alipay payments Target: 50.0% of wechat payments",
+  );
+  await eventually(() => row("ali-1")).toContain("25.0% of all payments Target: 37.5% of alipay payments");
+});
+
+test("errors that have no code are in Chinese too", async () => {
+  const { page, main, url, button } = await openConsole(threeChannels, { locale: "zh-CN" });
+  const long = "9".repeat(300);
+  for (const [address, text] of [
+    [`try&tried=1&method=${long}`, "支付方式：不能为空，也不能超过"],
+    [`try&tried=1&attributes=a%3D${long}`, "属性.a：最多"],
+    ["payments&from=1960-01-01T00:00", "1970 年以后"],
+    ["payments&after=x", "翻页位置无效"],
+    ["payments&state=x", "状态：内容无效"],
+  ]) {
+    await page.goto(`${url}/#page=${address}`);
+    await shows(main, text);
+    expect(await page.getByRole("alert").innerText()).not.toMatch(/[a-z]{3}/);
+  }
+  await button("查询").first().click();
+  expect(await page.locator("input:invalid").evaluate((input) => input.validationMessage)).toBe("此项必填。");
+
+  await page.route("**/v1/explain", (route) =>
+    route.fulfill({ status: 404, json: { detail: "no such route" } }),
+  );
+  await page.goto(`${url}/#page=try&tried=1`);
+  await shows(main, "请求被拒绝（HTTP 404）");
 });
 
 test("on a phone, caps are exact, and a pool that can take no payments says so wherever one scrolls", async () => {

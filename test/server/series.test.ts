@@ -25,7 +25,7 @@ test("keeps an hour, second by second for the last minutes", async () => {
   await router.updateChannel(0, { status: "maintenance" });
   await clock.advance(1000);
   expect(series.after(before)).toEqual([
-    { at: before + 1000, channels: { 0: { share: 0 }, 1: { share: 1 } } },
+    { at: before + 1000, channels: { 0: { share: 0, target: 0 }, 1: { share: 1, target: 1 } } },
   ]);
 });
 

@@ -1,8 +1,8 @@
 import { Alarm, type Clock, systemClock } from "../../clock.js";
-import type { ChannelReport, Router } from "../../router/types.js";
-import { asShown } from "./as-shown.js";
+import type { Router } from "../../router/types.js";
+import { asShown, type ShownChannel } from "./as-shown.js";
 
-type Reading = Pick<ChannelReport, "share" | "actualShare" | "successRate" | "p95LatencyMs">;
+type Reading = Pick<ShownChannel, "share" | "target" | "actualShare" | "successRate" | "p95LatencyMs">;
 
 export interface Point {
   at: number;
@@ -53,9 +53,10 @@ export class Series {
   }
 }
 
-function reading({ share, actualShare, successRate, p95LatencyMs }: ChannelReport): Reading {
+function reading({ share, target, actualShare, successRate, p95LatencyMs }: ShownChannel): Reading {
   return {
     share: short(share),
+    target: target && short(target),
     actualShare: actualShare && short(actualShare),
     successRate: successRate && short(successRate),
     p95LatencyMs: p95LatencyMs && short(p95LatencyMs),

@@ -197,6 +197,9 @@ export const statusSchema = z
         weight: figure,
         liveWeight: figure,
         ...shares.shape,
+        methods: z
+          .array(z.object({ method: text, share: figure, actualShare: figure.optional() }))
+          .optional(),
         lastUsedAt: text.optional(),
         ...learned,
         caps: z.array(cap),
@@ -218,7 +221,7 @@ export const statusSchema = z
 export const pointSchema = z
   .object({
     at: whole.describe("Milliseconds since 1970."),
-    channels: z.record(text, shares),
+    channels: z.record(text, shares.extend({ target: figure.optional() })),
   })
   .meta({ title: "Point" }) satisfies z.ZodType<Point>;
 
@@ -277,9 +280,18 @@ export const historyEntrySchema = editResultSchema
   })
   .meta({ title: "HistoryEntry" }) satisfies z.ZodType<HistoryEntry>;
 
+const movement = { before: figure, after: figure };
+
 export const previewSchema = editResultSchema
   .extend({
-    shares: z.array(z.object({ id: text, name: text, before: figure, after: figure })),
+    shares: z.array(
+      z.object({
+        id: text,
+        name: text,
+        ...movement,
+        methods: z.array(z.object({ method: text, ...movement })).optional(),
+      }),
+    ),
     reopens: z.array(text),
     fixesWeights: flag,
   })
