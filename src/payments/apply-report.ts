@@ -1,8 +1,8 @@
 import { invalid } from "../errors.js";
 import {
-  about,
+  eventOf,
+  hasMovedOn,
   insert,
-  markInDoubt,
   mayBeSame,
   replace,
   type Transition,
@@ -10,9 +10,10 @@ import {
   withFollowUp,
 } from "./edits.js";
 import { isAnotherMerchants } from "./name.js";
-import { MEANING, type Outcome } from "./outcomes.js";
+import { MEANING, type Outcome, stateAfter } from "./outcomes.js";
 import {
   type Attempt,
+  amended,
   isOpen,
   isPaid,
   isStopped,
@@ -65,7 +66,7 @@ function withReportedAttempt(
   const stored = reportedAttempt(found, report) ?? found.attempts.find((it) => mayBeSame(it, lostAttempt));
   if (!stored) {
     const attempt = lostAttempt ?? refuseReport(found, report);
-    return { record: insert({ ...found, merchant: found.merchant ?? owner }, attempt), attempt };
+    return { record: insert(amended(found, { merchant: found.merchant ?? owner }), attempt), attempt };
   }
   // A success that the store has lost was put back in the counters, and must not count again.
   if (lostAttempt?.reference === stored.reference && tookMoney(lostAttempt) && !tookMoney(stored))
@@ -75,18 +76,33 @@ function withReportedAttempt(
 
 function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, now: number): Transition {
   const { report, day, isLate } = command;
-  const { outcome, code, providerId, latencyMs } = report;
+  const { outcome, code, latencyMs } = report;
   const { state, isOfOneCall } = MEANING[outcome];
   const mayYetPay = state === "open" || (isOfOneCall && isLate);
-  let attempt = withOutcome(mayYetPay ? markInDoubt(found, before) : before, outcome);
-  if (providerId !== undefined && attempt.providerId === undefined) attempt = { ...attempt, providerId };
-
+  const inDoubt = mayYetPay && !hasMovedOn(found, before) ? true : before.inDoubt;
+  const reported = withOutcome(before.reported, outcome);
+  const providerId = before.providerId ?? report.providerId;
   const previous = outcomeOf(before);
-  const events: PaymentEvent[] = [];
-  if (outcomeOf(attempt) !== previous) {
-    attempt = { ...attempt, answeredAt: now, paidDay: isPaid(attempt) ? day : attempt.paidDay, code };
-    events.push({ type: "answered", ...about(attempt), outcome, previous, latencyMs });
-  }
+  const standing = reported.at(-1)!;
+  const isNewAnswer = standing !== previous;
+
+  const isKnown =
+    reported === before.reported && inDoubt === before.inDoubt && providerId === before.providerId;
+  const attempt = isKnown
+    ? before
+    : {
+        ...before,
+        reported,
+        inDoubt,
+        providerId,
+        reserved: stateAfter(standing, inDoubt === true) === "open" ? before.reserved : undefined,
+        answeredAt: isNewAnswer ? now : before.answeredAt,
+        paidDay: isNewAnswer && outcome === "success" ? day : before.paidDay,
+        code: isNewAnswer ? code : before.code,
+      };
+  const events: PaymentEvent[] = isNewAnswer
+    ? [eventOf("answered", attempt, { outcome, previous, latencyMs })]
+    : [];
 
   let record = replace(found, before, attempt);
   if (outcome === "voided" && report.reference === undefined) record = voidEarlier(record, attempt);
@@ -95,8 +111,11 @@ function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, n
     if ((record.notes || attempt.followUpAt !== undefined) && previous !== outcome)
       record = withFollowUp(record, now);
     // A duplicate raises this again, since the first report's process may have died before its alert.
-    const channels = record.attempts.filter(isPaid).map(({ channel }) => channel);
-    if (channels.length > 1) events.push({ type: "doublePayment", channels });
+    if (record.attempts.some((other) => other !== attempt && isPaid(other)))
+      events.push({
+        type: "doublePayment",
+        channels: record.attempts.filter(isPaid).map(({ channel }) => channel),
+      });
   }
   return { record, events };
 }
@@ -105,7 +124,7 @@ function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, n
 function voidEarlier(record: PaymentRecord, voided: Attempt): PaymentRecord {
   return record.attempts
     .filter((it) => it.channel === voided.channel && numberOf(it) < numberOf(voided) && isStopped(it))
-    .reduce((next, it) => replace(next, it, withOutcome(it, "voided")), record);
+    .reduce((next, it) => replace(next, it, { ...it, reported: withOutcome(it.reported, "voided") }), record);
 }
 
 /** Closing the order gave back what the payer had just paid. It is voided, and counts as a payment with its refund. */
@@ -116,12 +135,12 @@ function reverse(found: PaymentRecord, before: Attempt, command: ReportCommand, 
   const { record, events } = answer(replace(found, before, attempt), attempt, command, now);
   const refund = { id: reference, reference, amount, at: now, day: command.day };
   return {
-    record: { ...record, refunds: [...(record.refunds ?? []), refund] },
+    record: amended(record, { refunds: [...(record.refunds ?? []), refund] }),
     events: [
       ...events.map((event) =>
         event.type === "answered" ? { ...event, previous: outcomeOf(before) } : event,
       ),
-      { type: "refunded", ...about(attempt), id: reference, amount },
+      eventOf("refunded", attempt, { id: reference, amount }),
     ],
   };
 }
@@ -131,7 +150,7 @@ export function flagWrongAmount(record: PaymentRecord, attempt: Attempt, paid: P
   const { amount = attempt.amount!, currency = attempt.currency! } = paid;
   return {
     record: attempt.wrongAmount ? record : replace(record, attempt, { ...attempt, wrongAmount: true }),
-    events: [{ type: "wrongAmount", ...about(attempt), amount, currency }],
+    events: [eventOf("wrongAmount", attempt, { amount, currency })],
   };
 }
 
@@ -150,7 +169,7 @@ export function reportedAttempt({ attempts }: PaymentRecord, report: Report): At
   if (reference !== undefined) return attempts.find((attempt) => attempt.reference === reference);
 
   const channel = report.channel?.toString();
-  const named = attempts.filter((attempt) => channel === undefined || attempt.channel === channel);
+  const named = channel === undefined ? attempts : attempts.filter((attempt) => attempt.channel === channel);
   if (number !== undefined) return named.find((attempt) => numberOf(attempt) === number);
 
   // Where a channel has had several attempts, this may be late news of an earlier one. So only a success closes the latest.
@@ -168,9 +187,8 @@ function refuseReport(record: PaymentRecord, { reference, attempt, channel }: Re
   throw invalid("invalid_report", [{ field: hasNumber ? "channel" : "attempt", message }]);
 }
 
-function withOutcome(attempt: Attempt, outcome: Outcome): Attempt {
-  if (attempt.reported.includes(outcome)) return attempt;
-  const place = attempt.reported.findLastIndex((it) => MEANING[it].precedence < MEANING[outcome].precedence);
-  const next = { ...attempt, reported: attempt.reported.toSpliced(place + 1, 0, outcome) };
-  return next.reserved && !isOpen(next) ? { ...next, reserved: undefined } : next;
+function withOutcome(reported: readonly Outcome[], outcome: Outcome): readonly Outcome[] {
+  if (reported.includes(outcome)) return reported;
+  const place = reported.findLastIndex((it) => MEANING[it].precedence < MEANING[outcome].precedence);
+  return reported.toSpliced(place + 1, 0, outcome);
 }

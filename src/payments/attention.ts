@@ -6,8 +6,6 @@ export const OVERDUE_AFTER_MS = 15 * 60_000;
 /** What an operator should look at in a payment, and has not yet marked as dealt with. */
 export function concernsOf(record: PaymentRecord): Concern[] {
   const { attempts, interventions = [] } = record;
-  // Every write asks, and nearly every payment has one attempt with nothing amiss.
-  if (attempts.length === 1 && !attempts[0]!.wrongAmount && !attempts[0]!.overdue) return [];
   const isKept = (attempt: Attempt): boolean =>
     isPaid(attempt) && (!attempt.amount || refundedOf(record, attempt) < attempt.amount);
   const isPaidTwice = attempts.length > 1 && attempts.filter(isKept).length > 1;
@@ -28,10 +26,15 @@ export function concernsOf(record: PaymentRecord): Concern[] {
 }
 
 export function needsAttention(record: PaymentRecord): boolean {
-  return concernsOf(record).length > 0;
+  return !isPlain(record) && concernsOf(record).length > 0;
 }
 
 /** Whether the payer may be owed money. Such a record is kept until someone has dealt with it. */
 export function mayOweRefund(record: PaymentRecord): boolean {
-  return concernsOf(record).some(({ reason }) => reason !== "overdue");
+  return !isPlain(record) && concernsOf(record).some(({ reason }) => reason !== "overdue");
+}
+
+/** Every write asks, and nearly every payment has one attempt with nothing amiss. */
+function isPlain({ attempts }: PaymentRecord): boolean {
+  return attempts.length === 1 && !attempts[0]!.wrongAmount && !attempts[0]!.overdue;
 }

@@ -15,28 +15,19 @@ export interface CounterGroup {
   keepMs?: number;
 }
 
-/** Values by a list of labels. Every payment looks several up, and joining the labels into a key would cost more. */
-export class LabelMap<Value> {
-  #root: LabelNode<Value> = {};
+/** A trie of values by their labels. Every payment looks several up, and joining the labels into a key would cost more. */
+export class Trie<Value> {
+  value: Value | undefined;
+  #children: Map<unknown, Trie<Value>> | undefined;
 
-  getOrMake(labels: unknown[], make: () => Value): Value {
-    let node = this.#root;
-    for (const label of labels) {
-      node.children ??= new Map();
-      node = node.children.get(label) ?? node.children.set(label, {}).get(label)!;
-    }
-    node.value ??= make();
-    return node.value;
+  at(label: unknown): Trie<Value> {
+    this.#children ??= new Map();
+    return this.#children.get(label) ?? this.#children.set(label, new Trie()).get(label)!;
   }
 
   clear(): void {
-    this.#root = {};
+    this.#children = undefined;
   }
-}
-
-interface LabelNode<Value> {
-  value?: Value;
-  children?: Map<unknown, LabelNode<Value>>;
 }
 
 /** This router's copy of the fleet's counters. The store alone decides whether an add fits. */

@@ -1,7 +1,7 @@
 import { DAY_MS } from "../clock.js";
 import { dayName, monthName } from "../table/calendar.js";
 import type { RatePeriod } from "../table/types.js";
-import { CounterCache, type CounterGroup, LabelMap, type SeenCounter } from "./counter-cache.js";
+import { CounterCache, type CounterGroup, type SeenCounter, Trie } from "./counter-cache.js";
 import { RateWindows } from "./rate-windows.js";
 import { type Attempt, attemptOf, type CapKind, isPaid, type PaymentRecord, tookMoney } from "./record.js";
 import { ReportingCounters, totalsGroup } from "./reporting-counters.js";
@@ -30,17 +30,16 @@ export interface CounterAdd {
   limit?: number;
 }
 
-export interface AddOptions {
-  limitOf?: (attempt: Attempt, kind: CapKind) => number | undefined;
-  rateLimitOf?: (attempt: Attempt) => number | undefined;
-  /** Reservations are not given back. */
-  keepsReservations?: boolean;
+/** The limits that a new attempt must stay within. */
+export interface Limits {
+  ofCap(attempt: Attempt, kind: CapKind): number | undefined;
+  ofRate(attempt: Attempt): number | undefined;
 }
 
 /** Says what a payment's record counts for, against caps and in the totals. */
 export class PaymentCounters {
   readonly cache = new CounterCache();
-  readonly #usage = new LabelMap<CapUsage>();
+  readonly #usage = new Trie<CapUsage>();
   readonly #reporting = new ReportingCounters(this.cache);
   readonly #rates = new Map<string, RateWindows>();
   #today = Number.NaN;
@@ -71,9 +70,10 @@ export class PaymentCounters {
     day: number = this.#today,
     hour: number = this.#hour,
   ): CapUsage {
-    return this.#usage.getOrMake([day, hour, currency, channel], () => {
+    const known = this.#usage.at(day).at(hour).at(currency).at(channel);
+    if (!known.value) {
       const [count, amount] = [`count:${channel}`, `amount:${currency}:${channel}`];
-      return {
+      known.value = {
         "hour:count": this.cache.get(hourGroup(hour), count),
         "hour:amount": this.cache.get(hourGroup(hour), amount),
         "day:count": this.cache.get(dayGroup(day), count),
@@ -82,7 +82,8 @@ export class PaymentCounters {
         "month:amount": this.cache.get(monthGroup(day), amount),
         volume: this.cache.get(monthGroup(day), `${VOLUME}${currency}:${channel}`),
       };
-    });
+    }
+    return known.value;
   }
 
   rateWindows(channel: string, per: RatePeriod): RateWindows {
@@ -105,108 +106,104 @@ export class PaymentCounters {
 
   /**
    * What writing `after` over `before` must add: the difference between what the two count for. Counters so
-   * follow from the records alone, and stay exact however often a report comes.
+   * follow from the records alone, and stay exact however often a report comes. With `keepsReservations`, an
+   * attempt that ends unpaid gives nothing back.
    */
-  adds(before: PaymentRecord, after: PaymentRecord, options: AddOptions = {}): CounterAdd[] {
-    if (recordsCountAlike(before, after)) return [];
+  adds(
+    before: PaymentRecord,
+    after: PaymentRecord,
+    limits?: Limits,
+    keepsReservations = false,
+  ): CounterAdd[] {
     const adds: CounterAdd[] = [];
-    const add = (counter: SeenCounter, amount: number, limit?: number): void => {
-      const earlier = adds.find((other) => other.counter === counter);
-      if (earlier) earlier.amount += amount;
-      else adds.push({ counter, amount, limit });
-    };
-    const count = (
-      record: PaymentRecord,
-      attempt: Attempt,
-      sign: number,
-      limitOf?: AddOptions["limitOf"],
-    ): void => {
-      const { channel, currency, amount = 0, day, paidDay = day, fee = 0 } = attempt;
-      const kindsIfPaid = attempt.hour === undefined ? CAP_KINDS : KINDS_WITH_HOUR;
-      const paid = tookMoney(attempt);
-      const usage = paid || attempt.reserved ? this.usage(channel, currency, day, attempt.hour) : undefined;
-      for (const kind of paid ? kindsIfPaid : (attempt.reserved ?? [])) {
-        add(
-          usage![kind],
-          sign * (kind.endsWith("count") ? 1 : amount),
-          paid ? undefined : limitOf?.(attempt, kind),
-        );
-      }
-      if (!attempt.unrouted) add(this.#reporting.ofDay(record, attempt, day).attempts, sign);
-      if (!paid) return;
-      const totals = this.#reporting.ofDay(record, attempt, paidDay);
-      add(usage!.volume, sign * amount);
-      add(totals.paid, sign);
-      add(totals.amount, sign * amount);
-      add(totals.fee, sign * fee);
-      if (attempt.answeredAt === undefined) return;
-      const hour = this.#reporting.ofHour(record, attempt, paidDay, attempt.answeredAt);
-      add(hour.paid, sign);
-      add(hour.amount, sign * amount);
-    };
-    // The holdout compares orders, so each counts once, on the day that it was first routed.
-    const countOrder = ({ attempts }: PaymentRecord, sign: number): void => {
-      const first = attempts.find(({ cohort }) => cohort !== undefined);
-      if (!first) return;
-      const sums = this.#reporting.ofCohort(first, first.cohort!);
-      add(sums.orders, sign);
-      add(sums.ordered, sign * (first.amount ?? 0));
-      const paid = attempts.find(isPaid);
-      if (paid) add(sums.paid, sign);
-      if (!paid || paid.currency !== first.currency) return;
-      add(sums.amount, sign * (paid.amount ?? 0));
-      add(sums.fee, sign * (paid.fee ?? 0));
-    };
-
-    const countHandedOut = (attempt: Attempt, sign: number, limit?: number): void => {
-      for (const window of this.rateWindows(attempt.channel, attempt.rated!).covering(attempt.at))
-        add(window, sign, limit);
-    };
-
     // A record that was made again from a bare reference may learn its merchant later, and its totals then move.
-    const isKept = before.merchant === after.merchant ? countAlike : (): boolean => false;
+    const isSameMerchant = before.merchant === after.merchant;
     for (const was of before.attempts) {
-      if (was.rated && !attemptOf(after, was)) countHandedOut(was, -1);
-      if (after.attempts.some((is) => isKept(was, is))) continue;
-      const keeps =
-        options.keepsReservations &&
-        !after.attempts.some((is) => tookMoney(is) && is.reference === was.reference);
-      count(before, keeps ? { ...was, reserved: undefined } : was, -1);
+      const is = attemptOf(after, was);
+      if (!is) this.#countHandedOut(adds, was, -1);
+      if (is && isSameMerchant && countAlike(was, is)) continue;
+      if (!keepsReservations || tookMoney(was) || (is && tookMoney(is))) this.#countUsage(adds, was, -1);
+      this.#countTotals(adds, before, was, -1);
     }
     for (const is of after.attempts) {
-      if (!before.attempts.some((was) => isKept(was, is))) count(after, is, 1, options.limitOf);
-      if (is.rated && !attemptOf(before, is)) countHandedOut(is, 1, options.rateLimitOf?.(is));
+      const was = attemptOf(before, is);
+      if (was && isSameMerchant && countAlike(was, is)) continue;
+      this.#countUsage(adds, is, 1, limits);
+      this.#countTotals(adds, after, is, 1);
+      if (!was) this.#countHandedOut(adds, is, 1, limits);
     }
-    countOrder(before, -1);
-    countOrder(after, 1);
+    this.#countInHoldout(adds, before, -1);
+    this.#countInHoldout(adds, after, 1);
     for (const refund of after.refunds?.slice(before.refunds?.length) ?? []) {
       const attempt = attemptOf(after, refund)!;
-      add(this.usage(attempt.channel, attempt.currency, refund.day).volume, -refund.amount);
-      add(this.#reporting.ofDay(after, attempt, refund.day).refunded, refund.amount);
+      add(adds, this.usage(attempt.channel, attempt.currency, refund.day).volume, -refund.amount);
+      add(adds, this.#reporting.ofDay(after.merchant ?? "", attempt, refund.day).refunded, refund.amount);
     }
     return adds.filter(({ amount }) => amount !== 0);
   }
+
+  /** A success counts against every kind of cap, and an open attempt against those that it has reserved. */
+  #countUsage(adds: CounterAdd[], attempt: Attempt, sign: number, limits?: Limits): void {
+    const { channel, currency, amount = 0, day, hour } = attempt;
+    const paid = tookMoney(attempt);
+    const kinds = paid ? (hour === undefined ? CAP_KINDS : KINDS_WITH_HOUR) : attempt.reserved;
+    if (!kinds) return;
+    const usage = this.usage(channel, currency, day, hour);
+    for (const kind of kinds) {
+      const limit = paid ? undefined : limits?.ofCap(attempt, kind);
+      add(adds, usage[kind], sign * (kind.endsWith("count") ? 1 : amount), limit);
+    }
+    if (paid) add(adds, usage.volume, sign * amount);
+  }
+
+  #countTotals(adds: CounterAdd[], { merchant = "" }: PaymentRecord, attempt: Attempt, sign: number): void {
+    const { amount = 0, fee = 0, day, paidDay = day, answeredAt } = attempt;
+    if (!attempt.unrouted) add(adds, this.#reporting.ofDay(merchant, attempt, day).attempts, sign);
+    if (!tookMoney(attempt)) return;
+    const ofDay = this.#reporting.ofDay(merchant, attempt, paidDay);
+    add(adds, ofDay.paid, sign);
+    add(adds, ofDay.amount, sign * amount);
+    add(adds, ofDay.fee, sign * fee);
+    if (answeredAt === undefined) return;
+    const ofHour = this.#reporting.ofHour(merchant, attempt, paidDay, answeredAt);
+    add(adds, ofHour.paid, sign);
+    add(adds, ofHour.amount, sign * amount);
+  }
+
+  #countHandedOut(adds: CounterAdd[], attempt: Attempt, sign: number, limits?: Limits): void {
+    if (!attempt.rated) return;
+    const limit = limits?.ofRate(attempt);
+    for (const window of this.rateWindows(attempt.channel, attempt.rated).covering(attempt.at))
+      add(adds, window, sign, limit);
+  }
+
+  /** The holdout compares orders, so each counts once, on the day that it was first routed. */
+  #countInHoldout(adds: CounterAdd[], { attempts }: PaymentRecord, sign: number): void {
+    const first = attempts.find(({ cohort }) => cohort !== undefined);
+    if (!first) return;
+    const sums = this.#reporting.ofCohort(first, first.cohort!);
+    add(adds, sums.orders, sign);
+    add(adds, sums.ordered, sign * (first.amount ?? 0));
+    const paid = attempts.find(isPaid);
+    if (paid) add(adds, sums.paid, sign);
+    if (!paid || paid.currency !== first.currency) return;
+    add(adds, sums.amount, sign * (paid.amount ?? 0));
+    add(adds, sums.fee, sign * (paid.fee ?? 0));
+  }
 }
 
-function recordsCountAlike(a: PaymentRecord, b: PaymentRecord): boolean {
-  return (
-    a.merchant === b.merchant &&
-    a.refunds === b.refunds &&
-    a.attempts.length === b.attempts.length &&
-    a.attempts.every(
-      (attempt, place) =>
-        countAlike(attempt, b.attempts[place]!) && isPaid(attempt) === isPaid(b.attempts[place]!),
-    )
-  );
+/** A write names each counter once. */
+function add(adds: CounterAdd[], counter: SeenCounter, amount: number, limit?: number): void {
+  for (const earlier of adds) {
+    if (earlier.counter !== counter) continue;
+    earlier.amount += amount;
+    return;
+  }
+  adds.push({ counter, amount, limit });
 }
 
 function countAlike(a: Attempt, b: Attempt): boolean {
-  return (
-    a.reference === b.reference &&
-    a.reserved === b.reserved &&
-    a.unrouted === b.unrouted &&
-    tookMoney(a) === tookMoney(b)
-  );
+  return a.reserved === b.reserved && a.unrouted === b.unrouted && tookMoney(a) === tookMoney(b);
 }
 
 function hourGroup(start: number): CounterGroup {

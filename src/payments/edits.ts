@@ -1,4 +1,4 @@
-import { type Attempt, isOpen, numberOf, type PaymentRecord } from "./record.js";
+import { type Attempt, amended, isOpen, numberOf, type PaymentRecord } from "./record.js";
 import type { PaymentEvent } from "./types.js";
 
 // The small steps that transitions are made of. Each gives back the very same object when it changes nothing.
@@ -17,26 +17,31 @@ export function unchanged(record: PaymentRecord): Transition {
 
 export function replace(record: PaymentRecord, before: Attempt, after: Attempt): PaymentRecord {
   if (after === before) return record;
-  return { ...record, attempts: record.attempts.map((attempt) => (attempt === before ? after : attempt)) };
+  return amended(record, {
+    attempts: record.attempts.map((attempt) => (attempt === before ? after : attempt)),
+  });
 }
 
 /** Attempts made without the store may reach it in any order. */
 export function insert(record: PaymentRecord, attempt: Attempt): PaymentRecord {
   const place = record.attempts.findLastIndex((other) => numberOf(other) <= numberOf(attempt));
-  return { ...record, attempts: record.attempts.toSpliced(place + 1, 0, attempt) };
+  return amended(record, { attempts: record.attempts.toSpliced(place + 1, 0, attempt) });
 }
 
 /** Another call may now pay on this attempt, so a failure no longer frees it. */
 export function markInDoubt(record: PaymentRecord, attempt: Attempt): Attempt {
-  // Once the payment has moved on, reopening an earlier attempt would leave two open.
-  const hasMovedOn = attempt !== record.attempts.at(-1) && !isOpen(attempt);
-  return attempt.inDoubt || hasMovedOn ? attempt : { ...attempt, inDoubt: true };
+  return attempt.inDoubt || hasMovedOn(record, attempt) ? attempt : { ...attempt, inDoubt: true };
+}
+
+/** Such an attempt is never put in doubt, since that would reopen it beside a later one. */
+export function hasMovedOn(record: PaymentRecord, from: Attempt): boolean {
+  return from !== record.attempts.at(-1) && !isOpen(from);
 }
 
 export function withFollowUp(record: PaymentRecord, at: number | undefined): PaymentRecord {
   return at === undefined || (record.followUpAt ?? Number.POSITIVE_INFINITY) <= at
     ? record
-    : { ...record, followUpAt: at };
+    : amended(record, { followUpAt: at });
 }
 
 /** A success that was recorded before its attempt may lack the channel, and its number may be a guess. */
@@ -46,6 +51,12 @@ export function mayBeSame(known: Attempt, other: Attempt | undefined): boolean {
   return other.unrouted === true || numberOf(other) === numberOf(known);
 }
 
-export function about(attempt: Attempt): { attempt: number; channel: string; reference: string } {
-  return { attempt: numberOf(attempt), channel: attempt.channel, reference: attempt.reference };
+/** An event of one attempt, with what else that type of event has. */
+export function eventOf<const Type extends PaymentEvent["type"], const Details extends object = object>(
+  type: Type,
+  attempt: Attempt,
+  details?: Details,
+): { type: Type; attempt: number; channel: string; reference: string } & Details {
+  const { channel, reference } = attempt;
+  return Object.assign({ type, attempt: numberOf(attempt), channel, reference }, details);
 }

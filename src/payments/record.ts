@@ -4,8 +4,8 @@ import { MEANING, type Outcome, type PaymentState, stateAfter } from "./outcomes
 import { parseReference } from "./reference.js";
 import type { AttentionReason, Why } from "./types.js";
 
-// Records are immutable, and every change copies them by spreading. That keeps the fields that a later
-// release has added, so two releases can run side by side. Times are milliseconds since 1970.
+// Records are immutable, and every change makes a whole copy. That keeps the fields that a later release
+// has added, so two releases can run side by side. Times are milliseconds since 1970.
 
 /** All that is stored of one payment. */
 export interface PaymentRecord {
@@ -132,6 +132,11 @@ export type PaymentName = Pick<PaymentRecord, "key" | "id" | "merchant">;
 /** The record of a payment that has never been routed. */
 export function emptyRecord({ key, id, merchant }: PaymentName): PaymentRecord {
   return { key, id, merchant, attempts: [], epoch: undefined, revision: 0, keepUntil: 0 };
+}
+
+/** A copy with some fields changed. A record is copied many times over, and Node 20 is slow to spread a copy of a copy. */
+export function amended(record: PaymentRecord, changes: Partial<PaymentRecord>): PaymentRecord {
+  return Object.assign({}, record, changes);
 }
 
 export function unknownPayment(name: string): PaydrawError {

@@ -1,8 +1,8 @@
 import { DAY_MS } from "../clock.js";
 import { limits } from "../limits.js";
 import { dayName, HOUR_MS } from "../table/calendar.js";
-import { CounterCache, type CounterGroup, LabelMap, type SeenCounter } from "./counter-cache.js";
-import type { Attempt, Cohort, PaymentRecord } from "./record.js";
+import { CounterCache, type CounterGroup, type SeenCounter, Trie } from "./counter-cache.js";
+import type { Attempt, Cohort } from "./record.js";
 
 // The counters that reports are made from. There is a group of each kind for each day, and a counter's name is
 // a JSON list of its figure and its labels. These names are stored, and can never change.
@@ -36,47 +36,63 @@ export class ReportingCounters {
   /** What is in this cache is saved in the snapshot file, and put back if the store loses it. */
   readonly #saved: CounterCache;
   #unsaved = new CounterCache();
-  readonly #known = new LabelMap<Counters<string[]>>();
+  readonly #days = new Trie<Counters<typeof dayFigures>>();
+  readonly #hours = new Trie<Counters<typeof hourFigures>>();
+  readonly #cohorts = new Trie<Counters<typeof cohortFigures>>();
 
   constructor(saved: CounterCache) {
     this.#saved = saved;
   }
 
   forget(): void {
-    this.#known.clear();
+    for (const known of [this.#days, this.#hours, this.#cohorts]) known.clear();
     this.#unsaved = new CounterCache();
   }
 
-  ofDay(record: PaymentRecord, attempt: Attempt, day: number): Counters<typeof dayFigures> {
-    return this.#find(this.#saved, totalsGroup, day, dayFigures, labelsOf(record, attempt));
+  ofDay(merchant: string, { channel, currency = "" }: Attempt, day: number): Counters<typeof dayFigures> {
+    const known = this.#days.at(day).at(currency).at(channel).at(merchant);
+    known.value ??= countersIn(this.#saved, totalsGroup(day), dayFigures, [channel, currency, merchant]);
+    return known.value;
   }
 
-  ofHour(record: PaymentRecord, attempt: Attempt, day: number, at: number): Counters<typeof hourFigures> {
-    const labels: HourLabels = [...labelsOf(record, attempt), Math.floor(at / HOUR_MS)];
-    return this.#find(this.#unsaved, hoursGroup, day, hourFigures, labels);
-  }
-
-  ofCohort({ day, currency = "" }: Attempt, cohort: Cohort): Counters<typeof cohortFigures> {
-    const labels: CohortLabels = [currency, cohort.share, cohort.group, cohort.isHeldOut];
-    return this.#find(this.#unsaved, holdoutGroup, day, cohortFigures, labels);
-  }
-
-  #find<Figures extends readonly string[]>(
-    cache: CounterCache,
-    groupOf: (day: number) => CounterGroup,
+  ofHour(
+    merchant: string,
+    { channel, currency = "" }: Attempt,
     day: number,
-    figures: Figures,
-    labels: unknown[],
-  ): Counters<Figures> {
-    // No two kinds of counter have labels of the same length and types.
-    return this.#known.getOrMake([day, ...labels], () => {
-      const counterOf = (figure: string): SeenCounter =>
-        cache.get(groupOf(day), JSON.stringify([figure, ...labels]));
-      return Object.fromEntries(figures.map((figure) => [figure, counterOf(figure)]));
-    }) as Counters<Figures>;
+    at: number,
+  ): Counters<typeof hourFigures> {
+    const hour = Math.floor(at / HOUR_MS);
+    const known = this.#hours.at(day).at(hour).at(currency).at(channel).at(merchant);
+    known.value ??= countersIn(this.#unsaved, hoursGroup(day), hourFigures, [
+      channel,
+      currency,
+      merchant,
+      hour,
+    ]);
+    return known.value;
+  }
+
+  ofCohort(
+    { day, currency = "" }: Attempt,
+    { share, group, isHeldOut }: Cohort,
+  ): Counters<typeof cohortFigures> {
+    const known = this.#cohorts.at(day).at(currency).at(share).at(isHeldOut).at(group);
+    known.value ??= countersIn(this.#unsaved, holdoutGroup(day), cohortFigures, [
+      currency,
+      share,
+      group,
+      isHeldOut,
+    ]);
+    return known.value;
   }
 }
 
-function labelsOf({ merchant = "" }: PaymentRecord, { channel, currency = "" }: Attempt): DayLabels {
-  return [channel, currency, merchant];
+function countersIn<Figures extends readonly string[]>(
+  cache: CounterCache,
+  group: CounterGroup,
+  figures: Figures,
+  labels: DayLabels | HourLabels | CohortLabels,
+): Counters<Figures> {
+  const counters = figures.map((figure) => [figure, cache.get(group, JSON.stringify([figure, ...labels]))]);
+  return Object.fromEntries(counters);
 }

@@ -9,6 +9,7 @@ import { REFERENCE } from "./reference.js";
 import { type DayRange, periods, type TotalsQuery } from "./reporting/types.js";
 import type {
   ByHand,
+  CheckedPayment,
   Observation,
   Payment,
   PaymentLocator,
@@ -19,9 +20,6 @@ import type {
   Settlement,
 } from "./types.js";
 
-/** Half a surrogate pair does not survive UTF-8, so two such ids would become one in the store. */
-const LONE_SURROGATE = /\p{Surrogate}/u;
-
 function text(maxLength: number): z.ZodString {
   return z
     .string("must be text")
@@ -29,8 +27,9 @@ function text(maxLength: number): z.ZodString {
     .max(maxLength, `must be at most ${maxLength} characters`);
 }
 
+/** Half a surrogate pair does not survive UTF-8, so two such ids would become one in the store. */
 function identifier(maxLength: number): z.ZodString {
-  return text(maxLength).refine((id) => !LONE_SURROGATE.test(id), "must be well-formed Unicode");
+  return text(maxLength).refine((id) => id.isWellFormed(), "must be well-formed Unicode");
 }
 
 const paymentId = identifier(limits.paymentIdLength);
@@ -196,7 +195,15 @@ const parsePayment = parser<Payment>(paymentSchema, "invalid_payment");
 
 // Each check gives a copy, since the caller may reuse its object while the store is being asked.
 export const checkTraits = (input: PaymentTraits): PaymentTraits => parseTraits(withoutDates(input));
-export const checkPayment = (input: Payment): Payment => parsePayment(withoutDates(input));
+export function checkPayment(input: Payment): CheckedPayment {
+  const payment = parsePayment(withoutDates(input));
+  for (const field of ["createdAt", "expiresAt"] as const) {
+    const time = payment[field];
+    if (typeof time === "string") payment[field] = Date.parse(time);
+    else if (typeof time === "number") payment[field] = Math.trunc(time);
+  }
+  return payment as CheckedPayment;
+}
 export const checkReport = parser<Report>(reportSchema, "invalid_report");
 export const checkRefund = parser<RefundRequest>(refundSchema, "invalid_report");
 export const checkSettlement = parser<Settlement>(settlementSchema, "invalid_report");

@@ -3,7 +3,7 @@ import { limits } from "../limits.js";
 import { applyReport, flagWrongAmount, isWrongAmount, type ReportCommand } from "./apply-report.js";
 import { concernsOf, OVERDUE_AFTER_MS } from "./attention.js";
 import {
-  about,
+  eventOf,
   insert,
   markInDoubt,
   mayBeSame,
@@ -14,6 +14,7 @@ import {
 } from "./edits.js";
 import {
   type Attempt,
+  amended,
   attemptOf,
   type Concern,
   type Intervention,
@@ -56,7 +57,7 @@ export function transition(record: PaymentRecord, command: Command, now: number)
     case "repeat":
       return {
         record: replace(record, command.attempt, markInDoubt(record, command.attempt)),
-        events: command.attempt.inDoubt ? [] : [{ type: "repeated", ...about(command.attempt) }],
+        events: command.attempt.inDoubt ? [] : [eventOf("repeated", command.attempt)],
       };
     case "withdraw":
       return withdraw(record, command.revision);
@@ -73,20 +74,23 @@ export function transition(record: PaymentRecord, command: Command, now: number)
     case "annotate":
       if (!command.annotation) return unchanged(record);
       return {
-        record: { ...record, notes: command.annotation.notes, followUpAt: command.annotation.followUpAt },
+        record: amended(record, {
+          notes: command.annotation.notes,
+          followUpAt: command.annotation.followUpAt,
+        }),
         events: [{ type: "annotated" }],
       };
   }
 }
 
 function open(record: PaymentRecord, attempt: Attempt): Transition {
-  const events: PaymentEvent[] = [{ type: "routed", ...about(attempt) }];
+  const events: PaymentEvent[] = [eventOf("routed", attempt)];
   const known = attemptOf(record, attempt) ?? record.attempts.find((other) => mayBeSame(other, attempt));
   if (!known) return { record: insert(record, attempt), events };
   if (!known.unrouted) return { record: replace(record, known, markInDoubt(record, known)), events: [] };
 
   // Its success reached the store first, and now the rest is known.
-  const others = { ...record, attempts: record.attempts.filter((it) => it !== known) };
+  const others = amended(record, { attempts: record.attempts.filter((it) => it !== known) });
   if (isWrongAmount(attempt, known)) {
     const flagged = flagWrongAmount(insert(others, attempt), attempt, known);
     return { record: flagged.record, events: [...events, ...flagged.events] };
@@ -99,8 +103,8 @@ function open(record: PaymentRecord, attempt: Attempt): Transition {
 function withdraw(record: PaymentRecord, revision: number): Transition {
   if (record.revision !== revision) return unchanged(record);
   return {
-    record: { ...record, attempts: record.attempts.slice(0, -1) },
-    events: [{ type: "withdrawn", ...about(record.attempts.at(-1)!) }],
+    record: amended(record, { attempts: record.attempts.slice(0, -1) }),
+    events: [eventOf("withdrawn", record.attempts.at(-1)!)],
   };
 }
 
@@ -126,8 +130,10 @@ function refund(record: PaymentRecord, request: RefundRequest, day: number, now:
   const left = attempt.amount - refundedOf(record, attempt);
   if (amount > left) throw refuse("amount", `is more than the ${left} that is left to refund`);
   return {
-    record: { ...record, refunds: [...refunds, { id, reference: attempt.reference, amount, at: now, day }] },
-    events: [{ type: "refunded", ...about(attempt), id, amount }],
+    record: amended(record, {
+      refunds: [...refunds, { id, reference: attempt.reference, amount, at: now, day }],
+    }),
+    events: [eventOf("refunded", attempt, { id, amount })],
   };
 }
 
@@ -146,7 +152,7 @@ function settle(found: PaymentRecord, settlement: Settlement & Author, day: numb
     : undefined;
   return {
     record: withIntervention(record, { by, at: now, note, reference, outcome, concerns }),
-    events: [...events, { type: "settledByHand", ...about(attempt), outcome, by }],
+    events: [...events, eventOf("settledByHand", attempt, { outcome, by })],
   };
 }
 
@@ -160,7 +166,7 @@ function dismiss(record: PaymentRecord, { by, note }: Author, now: number): Tran
 }
 
 function withIntervention(record: PaymentRecord, intervention: Intervention): PaymentRecord {
-  return { ...record, interventions: [...(record.interventions ?? []), intervention] };
+  return amended(record, { interventions: [...(record.interventions ?? []), intervention] });
 }
 
 function expire(record: PaymentRecord, now: number): Transition {
@@ -168,7 +174,7 @@ function expire(record: PaymentRecord, now: number): Transition {
   if (expired.length > 0) {
     return {
       record: expired.reduce((next, it) => replace(next, it, { ...it, reserved: undefined }), record),
-      events: expired.map((attempt) => ({ type: "expired", ...about(attempt) })),
+      events: expired.map((attempt) => eventOf("expired", attempt)),
     };
   }
   const stillOpen = record.attempts.filter(isOpen);
@@ -176,12 +182,12 @@ function expire(record: PaymentRecord, now: number): Transition {
     const overdue = stillOpen.filter((it) => !it.overdue && it.expiresAt + OVERDUE_AFTER_MS <= now);
     return {
       record: overdue.reduce((next, it) => replace(next, it, { ...it, overdue: true as const }), record),
-      events: overdue.map((attempt) => ({ type: "overdue", ...about(attempt) })),
+      events: overdue.map((attempt) => eventOf("overdue", attempt)),
     };
   }
   // What the payment has spent stays counted.
-  const deleted = { ...record, attempts: [] };
-  const events = stillOpen.map((attempt): PaymentEvent => ({ type: "abandoned", ...about(attempt) }));
+  const deleted = amended(record, { attempts: [] });
+  const events = stillOpen.map((attempt): PaymentEvent => eventOf("abandoned", attempt));
   return { record: deleted, events, counted: deleted };
 }
 

@@ -33,6 +33,12 @@ export interface Payment extends PaymentTraits {
   id: string;
 }
 
+/** A payment that has been checked. Its times are whole milliseconds. */
+export interface CheckedPayment extends Payment {
+  createdAt?: number;
+  expiresAt?: number;
+}
+
 export interface Choice {
   channel: string;
   name: string;

@@ -36,14 +36,7 @@ import { diffTables } from "../table/changes.js";
 import { LiveRouter } from "./live-router.js";
 import { type Settings, settingsOf } from "./options.js";
 import { SnapshotSaver } from "./snapshot-saver.js";
-import {
-  alertAbandonedPayments,
-  alertDoublePayments,
-  alertWrongAmounts,
-  countOutcomes,
-  logSettlements,
-  tellCaller,
-} from "./subscribers.js";
+import { alertOperators, countOutcomes, tellCaller } from "./subscribers.js";
 import { Sync } from "./sync.js";
 import type { Router, RouterOptions } from "./types.js";
 
@@ -149,10 +142,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   repository.subscribe((change) => faults.committed(change));
   repository.subscribe((change) => learning.committed(change));
   repository.subscribe(countOutcomes(outcomes));
-  repository.subscribe(alertDoublePayments(notifier, eventLog));
-  repository.subscribe(alertWrongAmounts(notifier, eventLog));
-  repository.subscribe(alertAbandonedPayments(notifier, eventLog, clock));
-  repository.subscribe(logSettlements(notifier, eventLog));
+  repository.subscribe(alertOperators(notifier, eventLog, clock));
   repository.subscribe(tellCaller(notifier));
 
   // Keeping in step with the store.

@@ -4,7 +4,8 @@ import type { Notifier } from "../fleet/events.js";
 import type { OutcomeCounts } from "../metrics/outcomes.js";
 import { aboutPayment, attemptOf } from "../payments/record.js";
 import { viewOf } from "../payments/tracking/lookup.js";
-import type { Subscriber } from "../payments/transition.js";
+import type { PaymentChange, Subscriber } from "../payments/transition.js";
+import type { PaymentEvent } from "../payments/types.js";
 import { HOUR_MS } from "../table/calendar.js";
 import { formatMoney, isCurrency } from "../table/money.js";
 
@@ -14,59 +15,64 @@ export function countOutcomes(counts: OutcomeCounts): Subscriber {
   };
 }
 
-export function alertDoublePayments(notifier: Notifier, eventLog: EventLog): Subscriber {
-  return ({ after, events }) => {
-    const event = events.find(({ type }) => type === "doublePayment");
-    if (event?.type !== "doublePayment") return undefined;
-    const alert = { ...aboutPayment(after), channels: [...event.channels] };
-    return eventLog
-      .logOnce(`${event.channels.length}:${after.key}`, "doublePayment", alert)
-      .then((isFirst) => isFirst && notifier.emit("doublePayment", alert));
-  };
-}
+/** Tells operators of what may have cost somebody money, and of what was done about it by hand. */
+export function alertOperators(notifier: Notifier, eventLog: EventLog, clock: Clock): Subscriber {
+  let abandonedHour: number | undefined;
 
-export function alertWrongAmounts(notifier: Notifier, eventLog: EventLog): Subscriber {
-  return ({ after, events: [event] }) => {
-    if (event?.type !== "wrongAmount") return undefined;
-    const { amount, currency } = attemptOf(after, event)!;
-    const alert = {
-      ...aboutPayment(after),
-      channel: event.channel,
-      expected: formatMoney({ amount: amount!, currency: currency! }),
-      paid: isCurrency(event.currency) ? formatMoney(event) : `${event.amount} ${event.currency}`,
-    };
-    return eventLog
-      .logOnce(event.reference, "wrongAmount", alert)
-      .then((isFirst) => isFirst && notifier.emit("wrongAmount", alert));
+  const alertOf = (
+    event: PaymentEvent,
+    { before, after, events }: PaymentChange,
+  ): Promise<unknown> | undefined => {
+    switch (event.type) {
+      case "doublePayment": {
+        const alert = { ...aboutPayment(after), channels: [...event.channels] };
+        return eventLog
+          .logOnce(`${event.channels.length}:${after.key}`, "doublePayment", alert)
+          .then((isFirst) => isFirst && notifier.emit("doublePayment", alert));
+      }
+      case "wrongAmount": {
+        const { amount, currency } = attemptOf(after, event)!;
+        const alert = {
+          ...aboutPayment(after),
+          channel: event.channel,
+          expected: formatMoney({ amount: amount!, currency: currency! }),
+          paid: isCurrency(event.currency) ? formatMoney(event) : `${event.amount} ${event.currency}`,
+        };
+        return eventLog
+          .logOnce(event.reference, "wrongAmount", alert)
+          .then((isFirst) => isFirst && notifier.emit("wrongAmount", alert));
+      }
+      case "settledByHand": {
+        const { channel, outcome, by, reference } = event;
+        const entry = { ...aboutPayment(after), channel, outcome, by };
+        notifier.emit("settledByHand", entry);
+        return eventLog.logOnce(`${reference}:${outcome}`, "settledByHand", entry);
+      }
+      case "abandoned": {
+        if (event !== events.at(-1)) return undefined;
+        const alert = { ...aboutPayment(before), channel: event.channel };
+        notifier.emit("abandoned", alert);
+        // A shop that never voids its unpaid orders abandons thousands, so the log and the warning get one an hour.
+        const hour = Math.floor(clock.now() / HOUR_MS);
+        if (hour === abandonedHour) return undefined;
+        abandonedHour = hour;
+        notifier.warn(
+          `Payment ${JSON.stringify(alert.paymentId)} was still open at the end of its retention, and is forgotten. Report \`voided\` for orders that expire unpaid.`,
+        );
+        return eventLog.logOnce(`${hour}`, "abandoned", alert);
+      }
+      default:
+        return undefined;
+    }
   };
-}
 
-export function logSettlements(notifier: Notifier, eventLog: EventLog): Subscriber {
-  return ({ after, events }) => {
-    const event = events.at(-1);
-    if (event?.type !== "settledByHand") return undefined;
-    const { channel, outcome, by, reference } = event;
-    const entry = { ...aboutPayment(after), channel, outcome, by };
-    notifier.emit("settledByHand", entry);
-    return eventLog.logOnce(`${reference}:${outcome}`, "settledByHand", entry);
-  };
-}
-
-/** A shop that never voids its unpaid orders abandons thousands, so the fleet's log and the warning get one an hour. */
-export function alertAbandonedPayments(notifier: Notifier, eventLog: EventLog, clock: Clock): Subscriber {
-  let loggedHour: number | undefined;
-  return ({ before, events }) => {
-    const event = events.findLast(({ type }) => type === "abandoned");
-    if (event?.type !== "abandoned") return undefined;
-    const alert = { ...aboutPayment(before), channel: event.channel };
-    notifier.emit("abandoned", alert);
-    const hour = Math.floor(clock.now() / HOUR_MS);
-    if (hour === loggedHour) return undefined;
-    loggedHour = hour;
-    notifier.warn(
-      `Payment ${JSON.stringify(alert.paymentId)} was still open at the end of its retention, and is forgotten. Report \`voided\` for orders that expire unpaid.`,
-    );
-    return eventLog.logOnce(`${hour}`, "abandoned", alert);
+  return (change) => {
+    let logged: Promise<unknown> | undefined;
+    for (const event of change.events) {
+      const alert = alertOf(event, change);
+      if (alert) logged = Promise.all([logged, alert]);
+    }
+    return logged;
   };
 }
 

@@ -107,10 +107,10 @@ export class Sync {
     availability.answered();
     saver.saveIfDue();
     // A long backlog must not hold up the polls that end the outage. The other routers hear at once when it is done.
-    const isAwaited = backlog.latestDecisionAt !== undefined;
+    const isAwaited = backlog.newestOrderAt !== undefined;
     backlog
       .replayAll()
-      .then(() => (isAwaited && backlog.latestDecisionAt === undefined ? this.poll() : undefined), failed);
+      .then(() => (isAwaited && backlog.newestOrderAt === undefined ? this.poll() : undefined), failed);
     await learning.sync();
   }
 
@@ -118,7 +118,7 @@ export class Sync {
     const { availability, losses, members, backlog } = this.#needs;
     for (let reading = first; ; reading = await this.#read([])) {
       const [, , , routers] = reading.documents;
-      const news = { sequences: losses.fence!.sequences, backlogUntil: backlog.latestDecisionAt };
+      const news = { sequences: losses.fence!.sequences, backlogUntil: backlog.newestOrderAt };
       const isDone = await members.heartbeat(routers, { ...news, mustWrite: availability.degraded });
       losses.learn([]);
       if (isDone) return;

@@ -62,33 +62,45 @@ export class ChannelCaps {
 
   /** The first cap with too little left for the payment. Routers that cannot reach the store each get an equal `share`. */
   blocking({ amount, currency }: Terms, share = 1): CapStatus | undefined {
-    const usage = this.#counters.usage(this.#id, currency);
-    const cap = this.#caps.find((cap) => {
-      const need = cap.currency === undefined ? 1 : (amount ?? cap.least);
-      const { value, unsent } = usage[cap.kind];
-      return applies(cap, currency) && unsent + need > (cap.limit - value) * share;
-    });
+    const cap = this.#firstBlocking(amount, currency, share);
     return cap && this.#status(cap);
   }
 
   /** A cap that leaves no room for any payment at all. */
   full(): CapStatus | undefined {
-    if (this.#currencies.length === 0) return this.blocking({});
-    const blocked = this.#currencies.map((currency) => this.blocking({ currency }));
-    return blocked.includes(undefined) ? undefined : blocked[0];
+    for (const currency of this.#currencies)
+      if (!this.#firstBlocking(undefined, currency, 1)) return undefined;
+    return this.blocking({ currency: this.#currencies[0] });
   }
 
   /** The caps that this attempt's success has passed. What it had reserved cannot pass one. */
   exceededBy({ reserved = [], currency, day, hour }: Attempt): CapStatus[] {
-    return this.#caps
-      .filter((cap) => !reserved.includes(cap.kind) && applies(cap, currency))
-      .filter((cap) => cap.per !== "hour" || hour !== undefined)
-      .map((cap) => this.#status(cap, day, hour))
-      .filter(({ used, limit }) => used > limit);
+    const exceeded: CapStatus[] = [];
+    for (const cap of this.#caps) {
+      if (
+        reserved.includes(cap.kind) ||
+        !applies(cap, currency) ||
+        (cap.per === "hour" && hour === undefined)
+      )
+        continue;
+      const status = this.#status(cap, day, hour);
+      if (status.used > status.limit) exceeded.push(status);
+    }
+    return exceeded;
   }
 
   statuses(): CapStatus[] {
     return this.#caps.map((cap) => this.#status(cap));
+  }
+
+  #firstBlocking(amount: number | undefined, currency: string | undefined, share: number): Cap | undefined {
+    const usage = this.#counters.usage(this.#id, currency);
+    for (const cap of this.#caps) {
+      const need = cap.currency === undefined ? 1 : (amount ?? cap.least);
+      const { value, unsent } = usage[cap.kind];
+      if (applies(cap, currency) && unsent + need > (cap.limit - value) * share) return cap;
+    }
+    return undefined;
   }
 
   #status({ per, currency, limit, kind }: Cap, day?: number, hour?: number): CapStatus {

@@ -17,7 +17,7 @@ import {
 } from "../payments/record.js";
 import { referenceOf } from "../payments/reference.js";
 import type { Command } from "../payments/transition.js";
-import type { Decision, Payment, PaymentView, Time, Why } from "../payments/types.js";
+import type { CheckedPayment, Decision, Payment, PaymentView, Why } from "../payments/types.js";
 import { feeOn } from "../table/fee.js";
 import { cohortOf } from "./cohort.js";
 import type { CompiledChannel } from "./compiled-channel.js";
@@ -52,7 +52,11 @@ interface Draw {
 }
 
 /** Hands the open attempt out again, or opens a new one. It throws where it can do neither. */
-export function nextAttempt(payment: Payment, record: PaymentRecord, context: RouteContext): RouteCommand {
+export function nextAttempt(
+  payment: CheckedPayment,
+  record: PaymentRecord,
+  context: RouteContext,
+): RouteCommand {
   const state = stateOf(record);
   if (state === "free") return open(payment, record, drawChannel(payment, record, context), context);
 
@@ -156,7 +160,7 @@ function drawChannel(payment: Payment, record: PaymentRecord, context: RouteCont
   const [first] = record.attempts;
   const cohort = first || context.offline ? undefined : cohortOf(snapshot, key);
   const isHeldOut = (first?.cohort ?? cohort)?.isHeldOut;
-  const options = { ...selectionOptions(record, context), isHeldOut };
+  const options = selectionOptions(record, context, isHeldOut);
   const selector = new CandidateSelector(snapshot, payment, options);
   const rule = selector.rule.name;
   const probe =
@@ -198,6 +202,7 @@ function basisOf(
 function selectionOptions(
   { attempts }: PaymentRecord,
   { refused, throttled, offline, now }: RouteContext,
+  isHeldOut?: boolean,
 ): SelectionOptions {
   const rankOf = ({ id }: CompiledChannel): number => {
     if (refused?.has(id)) return Rank.never;
@@ -212,6 +217,7 @@ function selectionOptions(
     offline,
     now,
     throttled,
+    isHeldOut,
   };
 }
 
@@ -246,7 +252,12 @@ function isAnotherOrder(
   );
 }
 
-function open(payment: Payment, record: PaymentRecord, draw: Draw, context: RouteContext): RouteCommand {
+function open(
+  payment: CheckedPayment,
+  record: PaymentRecord,
+  draw: Draw,
+  context: RouteContext,
+): RouteCommand {
   const { snapshot, now, offline } = context;
   const { id, caps, rateLimit, fee } = draw.channel;
   const { amount, currency, method, country, channels } = payment;
@@ -289,17 +300,12 @@ function open(payment: Payment, record: PaymentRecord, draw: Draw, context: Rout
   return { type: "open", attempt, payment };
 }
 
-function expiryOf({ expiresAt }: Payment, now: number): number {
+function expiryOf({ expiresAt }: CheckedPayment, now: number): number {
   if (expiresAt === undefined) return now + DEFAULT_EXPIRY_MS;
-  const at = millisecondsOf(expiresAt);
   // Seconds, or a duration, given by mistake would let every reservation expire at once.
-  if (at >= now - DAY_MS) return at;
-  const message = `is ${new Date(at).toISOString()}, long past; give milliseconds since 1970`;
+  if (expiresAt >= now - DAY_MS) return expiresAt;
+  const message = `is ${new Date(expiresAt).toISOString()}, long past; give milliseconds since 1970`;
   throw invalid("invalid_payment", [{ field: "expiresAt", message }]);
-}
-
-export function millisecondsOf(time: Time): number {
-  return new Date(time).getTime();
 }
 
 function named({ id }: Payment): string {

@@ -48,7 +48,7 @@ export class Backlog {
   #replaying: Promise<void> | undefined;
   #dropped: string[] = [];
   #unknownToStore = 0;
-  #latestDecisionAt = 0;
+  #newestOrderAt = 0;
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -60,9 +60,9 @@ export class Backlog {
     return { capShare: counters.cache.isKnown ? 1 / members.count : 0 };
   }
 
-  /** When the latest decision that waits here was made. Until it is stored, no other router can know of its payment. */
-  get latestDecisionAt(): number | undefined {
-    return this.#unknownToStore > 0 ? this.#latestDecisionAt : undefined;
+  /** When the newest order that the store has never heard of was made or routed, whichever is later. */
+  get newestOrderAt(): number | undefined {
+    return this.#unknownToStore > 0 ? this.#newestOrderAt : undefined;
   }
 
   has(key: string): boolean {
@@ -219,7 +219,7 @@ export class Backlog {
     if (record) {
       // Other routers compare this with an order's `createdAt`, and the shop's clock may be ahead of the store's.
       const createdAt = entries.find((entry) => entry.createdAt !== undefined)?.createdAt ?? 0;
-      this.#latestDecisionAt = Math.max(this.#latestDecisionAt, record.attempts[0]!.at, createdAt);
+      this.#newestOrderAt = Math.max(this.#newestOrderAt, record.attempts[0]!.at, createdAt);
     }
     waiting.entries = entries;
     waiting.record = record;

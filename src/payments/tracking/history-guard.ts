@@ -4,9 +4,8 @@ import type { StoreAvailability } from "../../fleet/availability.js";
 import type { Notifier } from "../../fleet/events.js";
 import type { LossDetector } from "../../fleet/loss-detector.js";
 import type { Membership } from "../../fleet/membership.js";
-import { millisecondsOf } from "../../routing/next-attempt.js";
 import { type PaymentRecord, stateOf } from "../record.js";
-import type { Payment } from "../types.js";
+import type { CheckedPayment } from "../types.js";
 import type { PaymentRepository, Retention } from "./repository.js";
 
 const ACCEPT = "once you have checked the orders from before the loss, accept it (`paydraw accept-loss`)";
@@ -54,42 +53,41 @@ export class HistoryGuard {
   }
 
   /** Whether a payment that the store lacks may have been routed in an outage, by a router that has yet to store it. */
-  mayBeInBacklog({ createdAt }: Pick<Payment, "createdAt"> = {}): boolean {
+  mayBeInBacklog({ createdAt }: Pick<CheckedPayment, "createdAt"> = {}): boolean {
     const { availability, members } = this.#needs;
     if (availability.degraded) return true;
     if (members.backlogUntil === undefined) return false;
-    return createdAt === undefined || millisecondsOf(createdAt) <= members.backlogUntil;
+    return createdAt === undefined || createdAt <= members.backlogUntil;
   }
 
-  vouchFor(payment: Payment, record: PaymentRecord): void {
+  vouchFor(payment: CheckedPayment, record: PaymentRecord): void {
     const why = record.attempts.length === 0 ? this.#whyNotNew(payment, record) : this.#whyNotWhole(record);
     if (why !== undefined)
       throw new PaydrawError("history_lost", `Payment ${JSON.stringify(payment.id)} ${why}.`);
   }
 
-  #whyNotNew({ first, createdAt }: Payment, { key }: PaymentRecord): string | undefined {
+  #whyNotNew({ first, createdAt }: CheckedPayment, { key }: PaymentRecord): string | undefined {
     const { clock, losses, repository } = this.#needs;
     // This router's own memory outweighs the caller's word.
     if (losses.isHistoryLost && (repository.remembered(key)?.keepUntil ?? 0) > clock.now())
       return `was routed before the store lost its record, and may have been paid. Use the decision saved on its order or, ${ACCEPT}`;
     if (first) return undefined;
-    const created = createdAt === undefined ? undefined : millisecondsOf(createdAt);
     // A time in the future would pass for new whatever had been lost.
-    if (created === undefined || created > clock.now() + CLOCK_SKEW_MS) {
+    if (createdAt === undefined || createdAt > clock.now() + CLOCK_SKEW_MS) {
       this.#warnOnce(
-        created === undefined ? "has neither `createdAt` nor `first`" : "has a `createdAt` in the future",
+        createdAt === undefined ? "has neither `createdAt` nor `first`" : "has a `createdAt` in the future",
       );
       if (!losses.isHistoryLost) return undefined;
       return `has no record, but the store has lost data, so it may have been paid. Give its true \`createdAt\` or, ${ACCEPT}`;
     }
     const trusted = this.trustedSince()!;
-    if (created >= trusted) return undefined;
-    if (created < SECONDS_BELOW && trusted >= SECONDS_BELOW) {
-      const message = `is ${new Date(created).toISOString()}; give milliseconds since 1970`;
+    if (createdAt >= trusted) return undefined;
+    if (createdAt < SECONDS_BELOW && trusted >= SECONDS_BELOW) {
+      const message = `is ${new Date(createdAt).toISOString()}; give milliseconds since 1970`;
       throw invalid("invalid_payment", [{ field: "createdAt", message }]);
     }
     return (
-      `has no record, but its createdAt, ${new Date(created).toISOString()}, is before ${new Date(trusted).toISOString()}, ` +
+      `has no record, but its createdAt, ${new Date(createdAt).toISOString()}, is before ${new Date(trusted).toISOString()}, ` +
       "and paydraw cannot tell whether older orders were paid. Use the decision saved on its order, or mark it `first: true` if it has never been routed"
     );
   }

@@ -3,18 +3,19 @@ import { PaydrawError } from "../../errors.js";
 import type { StoreAvailability } from "../../fleet/availability.js";
 import { acknowledge, type LossDetector } from "../../fleet/loss-detector.js";
 import type { SnapshotCache } from "../../routing/snapshot-cache.js";
-import type { PaymentWriteResult, PoolStore } from "../../stores/store.js";
+import type { PaymentWrite, PaymentWriteResult, PoolStore } from "../../stores/store.js";
 import { mayOweRefund } from "../attention.js";
 import type { SeenCounter } from "../counter-cache.js";
-import type { PaymentCounters } from "../counters.js";
+import type { CounterAdd, Limits, PaymentCounters } from "../counters.js";
 import type { Transition } from "../edits.js";
 import {
-  type Attempt,
-  type CapKind,
+  amended,
   emptyRecord,
+  isOpen,
+  isStopped,
   type PaymentName,
   type PaymentRecord,
-  stateOfAttempt,
+  stateOf,
   tookMoney,
 } from "../record.js";
 import { type Command, type PaymentChange, type Subscriber, transition } from "../transition.js";
@@ -45,6 +46,13 @@ export interface Request {
   /** Told of a write that got no answer, and so may or may not have been made. */
   unanswered?(change: PaymentChange): void;
 }
+
+interface Write extends PaymentWrite {
+  fence: NonNullable<LossDetector["fence"]>;
+  adds: CounterAdd[];
+}
+
+type Written = Extract<PaymentWriteResult, { kind: "written" }>;
 
 interface Needs {
   clock: Clock;
@@ -97,11 +105,12 @@ export class PaymentRepository {
    * with the write. An answer that needs no write, an error included, is given only from a record just read.
    */
   async commit(name: PaymentName, request: Request): Promise<PaymentChange> {
-    const guess = this.#needs.losses.fence && (this.remembered(name.key) ?? request.guess);
+    const { clock, store, availability, losses } = this.#needs;
+    const guess = losses.fence && (this.remembered(name.key) ?? request.guess);
     let before = guess ?? (await this.read(name));
     let isGuess = guess !== undefined;
     for (;;) {
-      const now = Math.floor(request.at ?? this.#needs.clock.now());
+      const now = Math.floor(request.at ?? clock.now());
       let command: Command | undefined;
       let next: Transition | undefined;
       try {
@@ -119,79 +128,78 @@ export class PaymentRepository {
 
       const after = next.record === before ? before : this.#stamped(name, next.record);
       const change = { command, before, after, events: next.events };
-      const result =
-        after === before ? "written" : await this.#write(name, change, next.counted ?? before, request);
-      if (result === "written") {
-        const waits = this.#publish(change);
-        if (waits.length > 0) await Promise.all(waits);
-        return change;
+      if (after !== before) {
+        const write = this.#writeOf(change, next.counted);
+        let result: PaymentWriteResult;
+        try {
+          result = await store.writePayment(write);
+        } catch (error) {
+          request.unanswered?.(change);
+          throw availability.failed(error);
+        }
+        if (result.kind !== "written") {
+          before = await this.#recordAfter(result, write, name, request);
+          isGuess = false;
+          continue;
+        }
+        this.#noteWritten(write, result, after);
       }
-      // A refusal comes only after the record has been found as expected.
-      isGuess = false;
-      if (result !== "refused") before = result;
+      const waits = this.#publish(change);
+      if (waits) await waits;
+      return change;
     }
   }
 
-  /** Gives the store's record if that was not the one expected. */
-  async #write(
-    name: PaymentName,
-    change: PaymentChange,
-    counted: PaymentRecord,
-    request: Request,
-  ): Promise<"written" | "refused" | PaymentRecord> {
-    const { store, availability, losses, counters } = this.#needs;
-    const { key } = name;
-    const { before, after } = change;
-    const fence = losses.fence!;
+  #writeOf({ before, after }: PaymentChange, counted: PaymentRecord = before): Write {
+    const { losses, counters } = this.#needs;
     // The counts that were put back after a loss may already have freed an older record's reservations.
     const keepsReservations = (after.epoch ?? 0) < losses.watermark!.epoch.number;
-    const adds = counters.adds(counted, after, {
-      limitOf: this.#limitOf,
-      rateLimitOf: this.#rateLimitOf,
-      keepsReservations,
-    });
-    const write = { fence, key, expected: orNone(before), record: orNone(after), adds };
-    let result: PaymentWriteResult;
-    try {
-      result = await store.writePayment(write);
-    } catch (error) {
-      request.unanswered?.(change);
-      throw availability.failed(error);
-    }
+    const adds = counters.adds(counted, after, this.#limits, keepsReservations);
+    return { fence: losses.fence!, key: after.key, expected: orNone(before), record: orNone(after), adds };
+  }
+
+  #noteWritten({ fence, adds }: Write, { sequence, values }: Written, record: PaymentRecord): void {
+    acknowledge(fence, fence.writer, sequence);
+    for (let place = 0; place < adds.length; place++)
+      this.#needs.counters.cache.written(adds[place]!.counter, values[place]!);
+    this.#remember(record);
+  }
+
+  /** The record to go round again with, after a write that was not made. */
+  async #recordAfter(
+    result: Exclude<PaymentWriteResult, Written>,
+    { expected, adds }: Write,
+    name: PaymentName,
+    request: Request,
+  ): Promise<PaymentRecord> {
     switch (result.kind) {
-      case "written":
-        acknowledge(fence, fence.writer, result.sequence);
-        for (let place = 0; place < adds.length; place++)
-          counters.cache.written(adds[place]!.counter, result.values[place]!);
-        this.#remember(after);
-        return "written";
-      case "refused": {
-        const { counter } = adds[result.add]!;
-        counters.cache.written(counter, result.value);
-        await request.refused?.(counter);
-        return "refused";
-      }
       case "conflict":
         return this.#found(name, result.record);
       case "fenced":
         // Reading starts the next epoch if the store has lost data.
         return this.read(name);
+      case "refused": {
+        const { counter } = adds[result.add]!;
+        this.#needs.counters.cache.written(counter, result.value);
+        await request.refused?.(counter);
+        // Limits are checked only once the record has been found as expected.
+        return expected ?? emptyRecord(name);
+      }
     }
   }
 
   #stamped({ id, merchant }: PaymentName, record: PaymentRecord): PaymentRecord {
     const { clock, retention, losses } = this.#needs;
-    return {
-      ...record,
+    return amended(record, {
       id: record.id ?? id,
       merchant: record.merchant ?? merchant,
       epoch: record.revision === 0 ? losses.watermark!.epoch.number || undefined : record.epoch,
       revision: 1 + Math.floor(Math.random() * 2 ** 40),
       keepUntil: keepUntil(record, retention, Math.floor(clock.now())),
-    };
+    });
   }
 
-  #publish(change: PaymentChange): Promise<unknown>[] {
+  #publish(change: PaymentChange): Promise<unknown> | undefined {
     const waits: Promise<unknown>[] = [];
     for (const subscriber of this.#subscribers) {
       try {
@@ -201,7 +209,7 @@ export class PaymentRepository {
         this.#needs.failed(error);
       }
     }
-    return waits;
+    return waits.length > 0 ? Promise.all(waits) : undefined;
   }
 
   /** Where the store has less than this router remembers, the rest may have been lost, and stays remembered. */
@@ -218,11 +226,10 @@ export class PaymentRepository {
     this.#newer.set(record.key, orNone(record) ?? emptyRecord(record));
   }
 
-  readonly #limitOf = ({ channel, currency }: Attempt, kind: CapKind): number | undefined =>
-    this.#needs.snapshots.capsOf(channel)?.limitOf(kind, currency);
-
-  readonly #rateLimitOf = ({ channel }: Attempt): number | undefined =>
-    this.#needs.snapshots.rateLimitOf(channel)?.count;
+  readonly #limits: Limits = {
+    ofCap: ({ channel, currency }, kind) => this.#needs.snapshots.capsOf(channel)?.limitOf(kind, currency),
+    ofRate: ({ channel }) => this.#needs.snapshots.rateLimitOf(channel)?.count,
+  };
 }
 
 function orNone(record: PaymentRecord): PaymentRecord | undefined {
@@ -233,13 +240,10 @@ function orNone(record: PaymentRecord): PaymentRecord | undefined {
 function keepUntil(record: PaymentRecord, { settledMs, openMs }: Retention, now: number): number {
   if (mayOweRefund(record)) return now + Math.max(OWED_KEEP_MS, settledMs);
   const { attempts, followUpAt = 0 } = record;
-  const states = attempts.map(stateOfAttempt);
-  const isSettled = states.includes("paid") || !states.includes("open");
-  return attempts.reduce(
-    (until, { at, expiresAt }, place) =>
-      states[place] === "open" || states[place] === "stopped"
-        ? Math.max(until, Math.max(at, expiresAt) + openMs)
-        : until,
-    isSettled ? Math.max(now, followUpAt) + settledMs : 0,
-  );
+  let until = stateOf(record) === "open" ? 0 : Math.max(now, followUpAt) + settledMs;
+  for (const attempt of attempts) {
+    if (isOpen(attempt) || isStopped(attempt))
+      until = Math.max(until, Math.max(attempt.at, attempt.expiresAt) + openMs);
+  }
+  return until;
 }

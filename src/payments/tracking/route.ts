@@ -4,13 +4,7 @@ import type { StoreAvailability } from "../../fleet/availability.js";
 import type { HealthRegistry } from "../../health/registry.js";
 import { Timings } from "../../metrics/selection.js";
 import type { CapAlerts } from "../../routing/cap-alerts.js";
-import {
-  decisionOf,
-  millisecondsOf,
-  nextAttempt,
-  type RouteCommand,
-  type RouteContext,
-} from "../../routing/next-attempt.js";
+import { decisionOf, nextAttempt, type RouteCommand, type RouteContext } from "../../routing/next-attempt.js";
 import type { Selections } from "../../routing/selections.js";
 import { ProbeFinder } from "../../routing/selector.js";
 import type { SnapshotCache } from "../../routing/snapshot-cache.js";
@@ -20,7 +14,7 @@ import { isRateWindow } from "../rate-windows.js";
 import { emptyRecord, type PaymentName } from "../record.js";
 import { checkFollowUpTime, checkPayment } from "../schema.js";
 import type { PaymentChange } from "../transition.js";
-import type { Decision, Payment, RouteOptions } from "../types.js";
+import type { CheckedPayment, Decision, Payment, RouteOptions } from "../types.js";
 import type { Backlog } from "./backlog.js";
 import type { HistoryGuard } from "./history-guard.js";
 import type { PaymentRepository } from "./repository.js";
@@ -115,7 +109,7 @@ export class RouteHandler {
   /** Without the store, a payment's past is known only if it has none, or if all of it is in the backlog. */
   async #routeOffline(
     name: PaymentName,
-    payment: Payment,
+    payment: CheckedPayment,
     followUpAt: number | undefined,
     cause?: unknown,
     unanswered?: PaymentChange,
@@ -140,8 +134,7 @@ export class RouteHandler {
       ? { type: "open", attempt: { ...tried, inDoubt: true } }
       : nextAttempt(payment, record, context);
     try {
-      const createdAt = payment.createdAt === undefined ? undefined : millisecondsOf(payment.createdAt);
-      await backlog.add(name, { type: command.type, attempt: command.attempt }, createdAt);
+      await backlog.add(name, { type: command.type, attempt: command.attempt }, payment.createdAt);
     } catch (error) {
       availability.refused++;
       if (isKept) backlog.withdrawLater(name, unanswered!.after.revision);

@@ -2,21 +2,56 @@ import type { Outcome } from "../../payments/outcomes.js";
 import type { Attempt, CapKind, PaymentRecord } from "../../payments/record.js";
 import type { Why } from "../../payments/types.js";
 
-// A record as Redis holds it: a line for the payment and one for each attempt, with "|" between the columns.
+// Redis holds a record as JSON lists of columns, which take half the memory that named fields would:
 //
-//   4093215561|345600412|order-1|||
-//   wx-1|015c0f3e9a|1798872482000|20820|900000|p,s|1|1999|CNY|wechat|3|0.25|||12||412|0|SUCCESS|4200001|||
+//   [4093215561,[["wx-1","015c0f3e9a",1798872482000,20820,900000,"p",1999,"CNY","wechat",3,0.25,12,"da",1,412]],8100000,"order-1"]
 //
-// An empty column is a missing value. Times after the first are counted from the attempt's own. The last column
-// has every other field as JSON, those of later releases among them. This is stored, so columns can never change.
+// A missing value is null, or is left out at the end of its list. Later times are counted from the attempt's own.
+// The last column has every other field, those of later releases among them. Columns are stored, and can never change.
+
+type PaymentRow = [
+  revision: number,
+  attempts: AttemptRow[],
+  keepUntil: number,
+  id?: string,
+  merchant?: string,
+  followUpAt?: number,
+  others?: object,
+];
+
+type AttemptRow = [
+  channel: string,
+  referenceAfterKey: string,
+  at: number,
+  day: number,
+  expiresAt: number,
+  reported: string,
+  amount?: number,
+  currency?: string,
+  method?: string,
+  version?: number,
+  chance?: number,
+  fee?: number,
+  reserved?: string,
+  inDoubt?: number,
+  answeredAt?: number,
+  paidDay?: number,
+  code?: string,
+  providerId?: string,
+  rule?: string,
+  basis?: Why["basis"],
+  cohort?: [share: number, group: number, isHeldOut: number],
+  others?: object,
+];
 
 const PAYMENT_COLUMNS = new Set(["key", "revision", "keepUntil", "id", "merchant", "followUpAt", "attempts"]);
 const ATTEMPT_COLUMNS = new Set(
-  "channel reference at day expiresAt reported inDoubt amount currency method why fee reserved answeredAt paidDay code providerId overdue cohort".split(
+  "channel reference at day expiresAt reported inDoubt amount currency method why fee reserved answeredAt paidDay code providerId cohort".split(
     " ",
   ),
 );
 const WHY_COLUMNS = new Set(["version", "chance", "rule", "basis"]);
+const COHORT_COLUMNS = new Set(["share", "group", "isHeldOut"]);
 
 const SHORT_WORDS = new Map<string, string>([
   ["pending", "p"],
@@ -30,133 +65,117 @@ const SHORT_WORDS = new Map<string, string>([
 ]);
 const LONG_WORDS = new Map([...SHORT_WORDS].map(([long, short]) => [short, long]));
 
-/** Text that is empty, or has a separator, a quote or half of a surrogate pair, is written as JSON. */
-const NEEDS_QUOTES = /^$|["|\n\uD800-\uDFFF]/;
-
 /** How the packed form of this record starts, which is all that compare-and-set looks at. */
 export function revisionPrefix({ revision }: PaymentRecord): string {
-  return `${revision}|`;
+  return `[${revision},`;
 }
 
+/** One line of text. */
 export function pack(record: PaymentRecord): string {
   const { key, revision, keepUntil, id, merchant, followUpAt, attempts } = record;
   const { at } = attempts[0]!;
-  const others = othersOf(record, PAYMENT_COLUMNS);
-  let packed = `${revision}|${keepUntil - at}|${text(id)}|${text(merchant)}|${offset(followUpAt, at)}|`;
-  if (others) packed += json(others);
-  for (const attempt of attempts) packed += `\n${packAttempt(attempt, key)}`;
-  return packed;
+  return JSON.stringify(
+    trimmed<PaymentRow>([
+      revision,
+      attempts.map((attempt) => packAttempt(attempt, key)),
+      keepUntil - at,
+      id,
+      merchant,
+      plus(followUpAt, -at),
+      othersOf(record, PAYMENT_COLUMNS),
+    ]),
+  );
 }
 
 export function unpack(key: string, packed: string): PaymentRecord {
-  const [head, ...lines] = packed.split("\n");
-  const attempts = lines.map((line) => unpackAttempt(new Columns(line), key));
-  const columns = new Columns(head!);
-  return present({
+  const [revision, rows, keepUntil, id, merchant, followUpAt, others]: PaymentRow = JSON.parse(packed);
+  const attempts = rows.map((row) => unpackAttempt(row, key));
+  const { at } = attempts[0]!;
+  const columns = {
     key,
-    revision: columns.number()!,
-    keepUntil: columns.number(attempts[0]!.at)!,
-    id: columns.text(),
-    merchant: columns.text(),
-    followUpAt: columns.number(attempts[0]!.at),
+    id,
+    merchant,
     attempts,
-    ...columns.fields(),
-  });
+    revision,
+    keepUntil: at + keepUntil,
+    followUpAt: plus(followUpAt, at),
+  };
+  return Object.assign(present(columns), others);
 }
 
-function packAttempt(attempt: Attempt, key: string): string {
-  const { reference, at, day, why, inDoubt, reserved, overdue, cohort } = attempt;
+function packAttempt(attempt: Attempt, key: string): AttemptRow {
+  const { reference, at, day, why, inDoubt, reserved, cohort } = attempt;
   const startsWithKey = reference.startsWith(key);
   let others = othersOf(attempt, ATTEMPT_COLUMNS);
-  // What a column cannot hold goes with the other fields, which are read last.
+  // What the columns cannot hold goes with the other fields, which are read last.
   if (!startsWithKey) others = { ...others, reference };
   if (why && othersOf(why, WHY_COLUMNS)) others = { ...others, why };
-  if (inDoubt === false) others = { ...others, inDoubt };
-  if (reserved?.length === 0) others = { ...others, reserved };
-  return [
-    text(attempt.channel),
-    startsWithKey ? text(reference.slice(key.length)) : "",
+  if (cohort && othersOf(cohort, COHORT_COLUMNS)) others = { ...others, cohort };
+  return trimmed<AttemptRow>([
+    attempt.channel,
+    startsWithKey ? reference.slice(key.length) : "",
     at,
     day,
     attempt.expiresAt - at,
-    words(attempt.reported),
-    inDoubt ? 1 : "",
+    packWords(attempt.reported),
     attempt.amount,
-    text(attempt.currency),
-    text(attempt.method),
+    attempt.currency,
+    attempt.method,
     why?.version,
     why?.chance,
-    text(why?.rule),
-    text(why?.basis),
     attempt.fee,
-    words(reserved),
-    offset(attempt.answeredAt, at),
-    offset(attempt.paidDay, day),
-    text(attempt.code),
-    text(attempt.providerId),
-    overdue ? 1 : "",
-    cohort && [cohort.share, cohort.group, Number(cohort.isHeldOut)].join(),
-    others && json(others),
-  ].join("|");
+    reserved && packWords(reserved),
+    inDoubt === undefined ? undefined : Number(inDoubt),
+    plus(attempt.answeredAt, -at),
+    plus(attempt.paidDay, -day),
+    attempt.code,
+    attempt.providerId,
+    why?.rule,
+    why?.basis,
+    cohort && [cohort.share, cohort.group, Number(cohort.isHeldOut)],
+    others,
+  ]);
 }
 
-function unpackAttempt(columns: Columns, key: string): Attempt {
-  const channel = columns.text()!;
-  const reference = key + columns.text();
-  const at = columns.number()!;
-  const day = columns.number()!;
-  return present({
+function unpackAttempt(row: AttemptRow, key: string): Attempt {
+  const [channel, referenceAfterKey, at, day, expiresAt, reported, amount, currency, method, ...rest] = row;
+  const [version, chance, fee, reserved, inDoubt, answeredAt, paidDay, code, providerId, ...rare] = rest;
+  const [rule, basis, cohort, others] = rare;
+  const columns = {
     channel,
-    reference,
+    reference: key + referenceAfterKey,
     at,
     day,
-    expiresAt: columns.number(at)!,
-    reported: columns.words<Outcome>() ?? [],
-    inDoubt: columns.number() === 1 || undefined,
-    amount: columns.number(),
-    currency: columns.text(),
-    method: columns.text(),
-    why: unpackWhy(columns),
-    fee: columns.number(),
-    reserved: columns.words<CapKind>(),
-    answeredAt: columns.number(at),
-    paidDay: columns.number(day),
-    code: columns.text(),
-    providerId: columns.text(),
-    overdue: columns.number() === 1 || undefined,
-    cohort: unpackCohort(columns),
-    ...columns.fields(),
-  });
-}
-
-function unpackWhy(columns: Columns): Attempt["why"] {
-  const why = {
-    version: columns.number()!,
-    chance: columns.number()!,
-    rule: columns.text(),
-    basis: columns.text() as Why["basis"],
+    expiresAt: at + expiresAt,
+    reported: unpackWords<Outcome>(reported),
+    amount,
+    currency,
+    method,
+    why: isPresent(version) ? present({ version, chance: chance!, rule, basis }) : undefined,
+    fee,
+    reserved: isPresent(reserved) ? unpackWords<CapKind>(reserved) : undefined,
+    inDoubt: isPresent(inDoubt) ? inDoubt === 1 : undefined,
+    answeredAt: plus(answeredAt, at),
+    paidDay: plus(paidDay, day),
+    code,
+    providerId,
+    cohort: cohort && { share: cohort[0], group: cohort[1], isHeldOut: cohort[2] === 1 },
   };
-  return why.version === undefined ? undefined : present(why);
+  return Object.assign(present(columns), others);
 }
 
-function unpackCohort(columns: Columns): Attempt["cohort"] {
-  const [share, group, isHeldOut] = columns.words() ?? [];
-  return share ? { share: Number(share), group: Number(group), isHeldOut: isHeldOut === "1" } : undefined;
-}
-
-function text(value: string | undefined): string {
-  if (value === undefined) return "";
-  return NEEDS_QUOTES.test(value) ? json(value) : value;
-}
-
-function words(list: readonly string[] = []): string {
+function packWords(list: readonly string[]): string {
   let column = "";
   for (const word of list) column += (column && ",") + (SHORT_WORDS.get(word) ?? word);
   return column;
 }
 
-function offset(value: number | undefined, origin: number): number | "" {
-  return value === undefined ? "" : value - origin;
+function unpackWords<Word extends string>(column: string): Word[] {
+  return column === "" ? [] : column.split(",").map((word) => (LONG_WORDS.get(word) ?? word) as Word);
+}
+
+function plus(value: number | undefined, offset: number): number | undefined {
+  return isPresent(value) ? value + offset : undefined;
 }
 
 /** The fields that have no column, if there are any. */
@@ -164,53 +183,25 @@ function othersOf(object: object, columns: ReadonlySet<string>): Record<string, 
   let others: Record<string, unknown> | undefined;
   for (const name in object) {
     const value = object[name as keyof object];
-    if (value !== undefined && !columns.has(name)) others = { ...others, [name]: value };
+    if (value === undefined || columns.has(name)) continue;
+    others ??= {};
+    others[name] = value;
   }
   return others;
 }
 
-function json(value: unknown): string {
-  return JSON.stringify(value).replaceAll("|", "\\u007c");
+function trimmed<Row extends unknown[]>(row: Row): Row {
+  while (row[row.length - 1] === undefined) row.pop();
+  return row;
 }
 
-/** The object without its undefined fields. */
+function isPresent<Value>(value: Value | undefined | null): value is Value {
+  return value !== undefined && value !== null;
+}
+
+/** The object without its missing fields. */
 function present<T extends object>(object: T): T {
   const kept = {} as T;
-  for (const name in object) if (object[name] !== undefined) kept[name] = object[name];
+  for (const name in object) if (isPresent(object[name])) kept[name] = object[name];
   return kept;
-}
-
-/** Reads a line's columns from left to right. */
-class Columns {
-  readonly #columns: string[];
-  #next = 0;
-
-  constructor(line: string) {
-    this.#columns = line.split("|");
-  }
-
-  text(): string | undefined {
-    const column = this.#take();
-    return column?.startsWith('"') ? JSON.parse(column) : column;
-  }
-
-  number(origin = 0): number | undefined {
-    const column = this.#take();
-    return column === undefined ? undefined : origin + Number(column);
-  }
-
-  words<Word extends string>(): Word[] | undefined {
-    return this.#take()
-      ?.split(",")
-      .map((word) => (LONG_WORDS.get(word) ?? word) as Word);
-  }
-
-  fields(): object | undefined {
-    const column = this.#take();
-    return column === undefined ? undefined : JSON.parse(column);
-  }
-
-  #take(): string | undefined {
-    return this.#columns[this.#next++] || undefined;
-  }
 }

@@ -40,7 +40,6 @@ interface BatchPlan extends Omit<SumsPlan, "groupFields"> {
   /** For each key: how its record must start, false if there must be none, or true to read it. */
   expected: (string | boolean)[];
   writes: boolean;
-  deleted: string[] | undefined;
 }
 
 type BatchReply = [
@@ -107,7 +106,6 @@ export class PaymentBatch {
       fields: [],
       expected: [],
       writes: this.#writes > 0,
-      deleted: undefined,
       keepMs,
       adds,
       limited,
@@ -122,11 +120,10 @@ export class PaymentBatch {
     for (const { key, write } of this.#steps.values()) {
       plan.fields.push(key);
       plan.expected.push(write ? write.expected !== undefined && revisionPrefix(write.expected) : true);
+      records.push(write?.record ? pack(write.record) : "");
       if (!write) continue;
       if (write.stray) edits += removal(write.stray);
       edits += indexEdits(key, write.expected, write.record);
-      if (write.record) records.push(key, pack(write.record));
-      else plan.deleted = [...(plan.deleted ?? []), key];
     }
 
     const keys = [pool.data, pool.expiry, pool.sequences, pool.journal];
@@ -134,7 +131,7 @@ export class PaymentBatch {
       plan.fields.push(field);
       keys.push(pool.group(field));
     }
-    return { keys, args: [JSON.stringify(plan), edits, ...records] };
+    return { keys, args: [JSON.stringify(plan), edits, `${records.join("\n")}\n`] };
   }
 
   #answer([found, values, sequence]: BatchReply): Step[][] {

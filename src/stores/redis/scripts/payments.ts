@@ -5,7 +5,8 @@ import { EPOCH_FIELD, EXPIRY } from "./expiry.js";
  * Reads a batch of payment records, and makes all of the batch's writes or none of them.
  *
  * KEYS: data, expiry, sequences, the journal, each group.
- * ARGV: the JSON of a `BatchPlan`, the edits to the indexes, then the key and the record of each payment to set.
+ * ARGV: the JSON of a `BatchPlan`, the edits to the indexes, and a line for each payment: its new record, or
+ * nothing if it is read or deleted.
  * Gives a `BatchReply`, or nil when the store is behind the fence.
  */
 export const payments = script(`
@@ -23,10 +24,10 @@ end
 
 local fits, found = true, {}
 for i = 1, #expected do
-  local record = stored[i + 1]
-  if expected[i] ~= (record and record:sub(1, (record:find("|", 1, true)))) then
+  local record, start = stored[i + 1], expected[i]
+  if start == true or start ~= (record and record:sub(1, start and #start or 0)) then
     found[#found + 1] = { fields[i], record }
-    fits = fits and expected[i] == true
+    fits = fits and start == true
   end
 end
 
@@ -48,8 +49,17 @@ if not (fits and plan.writes) then return { found, values } end
 
 -- A full Redis refuses a script's first write or none of them. Only a batch with no fence may start by deleting.
 local sequence = plan.epoch and redis.call("HINCRBY", KEYS[3], plan.writer, "1") or 0
-if plan.deleted then redis.call("HDEL", KEYS[1], unpack(plan.deleted)) end
-if ARGV[3] then redis.call("HSET", KEYS[1], unpack(ARGV, 3)) end
+local lines, from, set, size = ARGV[3], 1, {}, 0
+for i = 1, #expected do
+  local to = lines:find("\\n", from, true)
+  if to > from then
+    set[size + 1], set[size + 2], size = fields[i], lines:sub(from, to - 1), size + 2
+  elseif expected[i] ~= true then
+    redis.call("HDEL", KEYS[1], fields[i])
+  end
+  from = to + 1
+end
+if size > 0 then redis.call("HSET", KEYS[1], unpack(set)) end
 local journalBytes = ARGV[2] ~= "" and redis.call("APPEND", KEYS[4], ARGV[2]) or 0
 
 local count = 0
