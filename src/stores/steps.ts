@@ -53,8 +53,8 @@ export function writePayment(data: PoolData, write: PaymentWrite): PaymentWriteR
   const obstacle = obstacleTo(data, write);
   if (obstacle) return obstacle;
 
-  const { fence, key, record, adds } = write;
-  data.setPayment(key, data.payment(key), record);
+  const { fence, key, expected, record, adds } = write;
+  data.setPayment(key, expected, record);
   const sequence = applyAdd(data, { counter: sequenceOf(fence.writer), amount: 1 });
   return { kind: "written", sequence, values: adds.map((each) => applyAdd(data, each)) };
 }

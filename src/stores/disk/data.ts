@@ -35,6 +35,8 @@ export class DiskData implements PoolData, Participant {
   readonly #lists: Record<keyof Stored | "expiry", string>;
   /** The counters set in this commit, by group. Each is written once, at its end. */
   readonly #unwritten = new Map<string, { values: Map<string, number>; keepMs: number }>();
+  /** Only during a commit: the documents read so far. Every payment's step reads the epoch. */
+  #documents: Map<string, string | undefined> | undefined;
 
   constructor(database: Database, pool: string, clock: Clock) {
     this.#database = database;
@@ -54,20 +56,26 @@ export class DiskData implements PoolData, Participant {
   }
 
   inCommit(steps: () => void): void {
+    this.#documents = new Map();
     try {
       steps();
       for (const [name, { values, keepMs }] of this.#unwritten) this.#writeGroup(name, values, keepMs);
     } finally {
       this.#unwritten.clear();
+      this.#documents = undefined;
     }
   }
 
   document(name: string): string | undefined {
+    if (this.#documents?.has(name)) return this.#documents.get(name);
     const document = this.#get("document", name);
-    return document && this.#isLive(document) ? document.text : undefined;
+    const text = document && this.#isLive(document) ? document.text : undefined;
+    this.#documents?.set(name, text);
+    return text;
   }
 
   setDocument(name: string, text: string | undefined, keepMs = Infinity): void {
+    this.#documents?.delete(name);
     if (text === undefined) this.#entries.removeSync(this.#key("document", name));
     else this.#putExpiring("document", { name, text }, keepMs);
   }

@@ -19,7 +19,7 @@ interface Needs {
   forMerchant?: string;
 }
 
-const BEARER = /^bearer +/i;
+const BEARER = /^bearer +(.*)/is;
 const ANYONE: Caller = { name: "anyone", role: "read" };
 
 /** Knows a caller by its bearer token. */
@@ -39,27 +39,31 @@ export class Access {
     this.#guessable = Math.min(token.length, adminToken.length) < limits.tokenLength.min;
   }
 
-  /** Gives the request's caller, or fails with why it may not call this route. */
-  async admit(request: FastifyRequest, { role, forMerchant }: Needs): Promise<Caller> {
-    if (role === "public") return ANYONE;
+  /** Gives the request's caller, or fails with why it may not call this route. Only a token that is new here has to wait. */
+  admit(request: FastifyRequest, needs: Needs): Caller | Promise<Caller> {
+    if (needs.role === "public") return ANYONE;
     if (this.#guessable && !isLocal(request))
       forbid(`tokens under ${limits.tokenLength.min} characters work only at localhost`);
-    const caller = await this.#callerOf(request.headers.authorization ?? "");
-    if (!caller) throw new Refusal("unauthorized", "send a valid token, as Authorization: Bearer TOKEN");
-    if (isFromAnotherOrigin(request.headers)) forbid("a page on another origin may not call this service");
-    if (roles.indexOf(caller.role) < roles.indexOf(role))
-      forbid(`this needs a token with the role ${role}, and this one has ${caller.role}`);
-    if (caller.merchant !== undefined && !forMerchant) forbid("a merchant's token may not call this route");
-    return caller;
-  }
-
-  #callerOf(authorization: string): Caller | undefined | Promise<Caller | undefined> {
-    if (!BEARER.test(authorization)) return undefined;
-    const secret = authorization.replace(BEARER, "");
+    const secret = BEARER.exec(request.headers.authorization ?? "")?.[1];
+    if (secret === undefined) return permitted(undefined, request, needs);
     const hash = hashOf(secret);
     const known = this.#configured.get(hash) ?? this.#registry?.known(hash);
-    return known ?? (looksLikeSecret(secret) ? this.#registry?.lookUp(hash) : undefined);
+    if (known || !this.#registry || !looksLikeSecret(secret)) return permitted(known, request, needs);
+    return this.#registry.lookUp(hash).then((found) => permitted(found, request, needs));
   }
+}
+
+function permitted(
+  caller: Caller | undefined,
+  { headers }: FastifyRequest,
+  { role, forMerchant }: Needs,
+): Caller {
+  if (!caller) throw new Refusal("unauthorized", "send a valid token, as Authorization: Bearer TOKEN");
+  if (isFromAnotherOrigin(headers)) forbid("a page on another origin may not call this service");
+  if (roles.indexOf(caller.role) < roles.indexOf(role))
+    forbid(`this needs a token with the role ${role}, and this one has ${caller.role}`);
+  if (caller.merchant !== undefined && !forMerchant) forbid("a merchant's token may not call this route");
+  return caller;
 }
 
 function forbid(why: string): never {

@@ -53,11 +53,17 @@ function addRoute(app: FastifyInstance, endpoint: Endpoint, access: Access, serv
   const { method, path, body, bodyLimit = limits.bodyBytes } = endpoint;
   const readQuery = queryReader(endpoint.query);
   acceptBody(app, body === "file" ? "file" : "json");
-  // This runs before a body is read.
-  app.addHook("onRequest", async (request, reply) => {
+  // This runs before a body is read. It takes a callback, since a promise for each request slows the quickest routes.
+  app.addHook("onRequest", (request, reply, done) => {
     // Answers are live, and differ by token.
     if (method === "GET") reply.header("cache-control", "no-store");
-    request.setDecorator(CALLER, await access.admit(request, endpoint));
+    const proceed = (caller: Caller): void => {
+      request.setDecorator(CALLER, caller);
+      done();
+    };
+    const admitted = access.admit(request, endpoint);
+    if (admitted instanceof Promise) admitted.then(proceed, done);
+    else proceed(admitted);
   });
   app.route<{ Params: { "*": string } }>({
     method,
