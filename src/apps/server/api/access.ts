@@ -60,7 +60,7 @@ function permitted(
 ): Caller {
   if (!caller) throw new Refusal("unauthorized", "send a valid token, as Authorization: Bearer TOKEN");
   if (isFromAnotherOrigin(headers)) forbid("a page on another origin may not call this service");
-  if (roles.indexOf(caller.role) < roles.indexOf(role))
+  if (roles.indexOf(caller.role) < roles.indexOf(role as Role))
     forbid(`this needs a token with the role ${role}, and this one has ${caller.role}`);
   if (caller.merchant !== undefined && !forMerchant) forbid("a merchant's token may not call this route");
   return caller;
