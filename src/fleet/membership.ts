@@ -15,6 +15,14 @@ interface Member {
   sequence: number;
   /** It has yet to store decisions that it made without the store, the latest of them at this time. */
   backlogUntil?: number;
+  /** The retentions under which payments were written from this place. They stay when another router takes it. */
+  retentions?: Retention[];
+}
+
+/** Payments written up to `until` may be deleted once they are `keptMs` old. */
+interface Retention {
+  keptMs: number;
+  until: number;
 }
 
 /** Who else routes on this pool, and how far each has written. */
@@ -29,10 +37,23 @@ export class Membership {
   readonly #id = randomBytes(6).toString("base64url");
   readonly #store: PoolStore;
   readonly #clock: Clock;
+  readonly #keptMs: number;
+  #shorterRetentions: Retention[] = [];
 
-  constructor(store: PoolStore, clock: Clock) {
+  /** `keptMs` is the least time for which this router keeps a payment. */
+  constructor(store: PoolStore, clock: Clock, keptMs: number) {
     this.#store = store;
     this.#clock = clock;
+    this.#keptMs = keptMs;
+  }
+
+  /** No payment routed from this time on has been deleted, whatever retention the router that wrote it had. */
+  keptSince(): number {
+    const now = this.#clock.now();
+    let since = now - this.#keptMs;
+    for (const { keptMs, until } of this.#shorterRetentions)
+      since = Math.max(since, Math.min(now - keptMs, until));
+    return since;
   }
 
   /** Takes in the document, and gives each place's acknowledged sequence. */
@@ -45,6 +66,7 @@ export class Membership {
     this.count = Math.max(1 + others.length, mayDrop ? 0 : this.count);
     const backlogs = others.flatMap(({ backlogUntil }) => backlogUntil ?? []);
     this.backlogUntil = backlogs.length > 0 ? Math.max(...backlogs) : undefined;
+    this.#shorterRetentions = members.flatMap((member) => this.#shorterThanOwn(member));
     return members.map(({ sequence }) => sequence);
   }
 
@@ -72,22 +94,44 @@ export class Membership {
     if (!isNews && !mustWrite && sequence === last!.sequence && now - last!.seenAt < HEARTBEAT_MS)
       return true;
 
-    members[place] = { id: this.#id, seenAt: now, sequence, backlogUntil };
+    members[place] = {
+      id: this.#id,
+      seenAt: now,
+      sequence,
+      backlogUntil,
+      retentions: this.#retentionsAt(last, sequence),
+    };
     const isWritten = await this.#write(text, members, isNews);
     if (isWritten) this.place = place;
     return isWritten || !(isNews || mustWrite);
   }
 
   /** If this is lost, the others count this router for a few seconds more. */
-  async leave(): Promise<void> {
+  async leave(sequences: readonly number[]): Promise<void> {
     const [text] = (await this.#store.read({ documents: [ROUTERS] })).documents;
-    const members = parse(text).map((member) => (member.id === this.#id ? { ...member, id: "" } : member));
+    const members = parse(text).map((member, place) =>
+      member.id === this.#id
+        ? { ...member, id: "", retentions: this.#retentionsAt(member, sequences[place] ?? 0) }
+        : member,
+    );
     await this.#write(text, members, true);
   }
 
   async #write(expected: string | undefined, members: Member[], announce: boolean): Promise<boolean> {
     const set = { [ROUTERS]: JSON.stringify(members) };
     return (await this.#store.change({ expect: { [ROUTERS]: expected }, set, announce })) !== undefined;
+  }
+
+  /** Adds this router's retention if it has written since the last heartbeat. It may go on writing until it counts as gone. */
+  #retentionsAt(last: Member | undefined, sequence: number): Retention[] | undefined {
+    if (sequence <= (last?.sequence ?? 0)) return last?.retentions;
+    const now = this.#clock.now();
+    const earlier = this.#shorterThanOwn(last).filter(({ until }) => until > now - this.#keptMs);
+    return [...earlier, { keptMs: this.#keptMs, until: now + GONE_AFTER_MS }];
+  }
+
+  #shorterThanOwn(member: Member | undefined): Retention[] {
+    return member?.retentions?.filter(({ keptMs }) => keptMs < this.#keptMs) ?? [];
   }
 
   #isPresent({ id, seenAt }: Member): boolean {

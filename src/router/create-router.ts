@@ -72,7 +72,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   const eventLog = new EventLog(store, clock);
   const table = new SharedTable(start.version, start.headText, store, clock, feedback, notifier);
   const counters = new PaymentCounters();
-  const members = new Membership(store, clock);
+  const members = new Membership(store, clock, Math.min(retention.settledMs, retention.openMs));
   // What was seen of another store says nothing of this one.
   const seen = isShared && saved?.seen?.address === address ? saved.seen : undefined;
   if (seen) {
@@ -188,7 +188,9 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
         `Closed with ${backlog.size} decisions and reports that wait in ${settings.stateDir} for the next router.`,
       );
     const leaving =
-      isShared && availability.state !== "down" ? members.leave().catch(ifUnavailable(undefined)) : undefined;
+      isShared && availability.state !== "down"
+        ? members.leave(losses.fence?.sequences ?? []).catch(ifUnavailable(undefined))
+        : undefined;
     await Promise.all(
       [faults.close(), learning.close(), leaving, saver.save(), backlogFile?.close()].map((it) =>
         it?.catch(failed),

@@ -6,6 +6,7 @@ import { Redis } from "ioredis";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { limits } from "../../src/limits.js";
 import { redisStore } from "../../src/stores/redis/index.js";
+import { manualClock } from "../../src/testing/index.js";
 import { startProxy } from "../support/proxy.js";
 import { checkpoint, startRedis } from "../support/redis-server.js";
 import {
@@ -239,6 +240,24 @@ describe("with no loss known", () => {
     await clock.advance(4 * 24 * HOUR + 1);
     expect(await codeOf(router.route(order))).toBe("history_lost");
     expect(Date.parse(router.status().trustedSince)).toBe(order.createdAt + 1);
+  });
+
+  test("nor past a shorter retention that its routers had before", async () => {
+    const clock = manualClock(Date.now());
+    const settings = { table: weighted({ a: 1 }), clock, store: redisStore(redis.url), stateDir: folder };
+    const first = await open(settings);
+    const order = payment({ createdAt: clock.now() });
+    await pay(first, "success", order);
+    await first.close();
+    await clock.advance(5 * 24 * HOUR);
+
+    const router = await open({ ...settings, retention: { settledMs: 30 * 24 * HOUR } });
+    await until(() => codeOf(router.route(order))).toBe("history_lost");
+    await pay(router, "success", { createdAt: clock.now() });
+    const createdAt = clock.now();
+    await clock.advance(10 * 24 * HOUR);
+    expect(await codeOf(router.route(order))).toBe("history_lost");
+    expect(await codeOf(router.route(payment({ createdAt })))).toBe("served");
   });
 });
 

@@ -115,7 +115,7 @@ async function epochOfIdle(source: PoolStore, pool: string): Promise<string> {
   const [epoch, routers] = documents;
   if (epoch === undefined || epoch.startsWith(FILLING))
     throw refusal(`The source has no pool ${JSON.stringify(pool)}, or only a part of it.`);
-  const members = new Membership(source, { ...systemClock, now: () => now });
+  const members = new Membership(source, { ...systemClock, now: () => now }, 0);
   members.see(routers, false);
   // The count includes this process, which is no router.
   if (members.count > 1) {

@@ -38,11 +38,10 @@ export class HistoryGuard {
 
   /** Every payment routed from this time on is still on record. Undefined until this router has met the store. */
   trustedSince(): number | undefined {
-    const { clock, losses, retention } = this.#needs;
+    const { losses, members } = this.#needs;
     if (!losses.watermark) return undefined;
     const { trustedSince, deletedBefore = trustedSince } = losses.watermark.epoch;
-    const keptSince = clock.now() - Math.min(retention.settledMs, retention.openMs);
-    return Math.max(trustedSince, deletedBefore, keptSince);
+    return Math.max(trustedSince, deletedBefore, members.keptSince());
   }
 
   /** Whether a record that the store should still have may be missing. */
