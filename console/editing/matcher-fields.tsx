@@ -23,12 +23,12 @@ export function MatcherFields({ value: matcher = {}, onChange }: Props<Matcher>)
   });
   return (
     <>
-      <small>{form.acceptsHint}</small>
       <div class="field-row top">
         <ListField {...list("method")} example="alipay, card" />
         <ListField {...list("currency")} example="CNY, USD" codes />
         <ListField {...list("country")} example="CN, SG" codes />
       </div>
+      <small>{form.acceptsHint}</small>
       <Rows
         rows={[matcher.amount ?? []].flat()}
         addLabel={form.addRange}

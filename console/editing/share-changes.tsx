@@ -4,7 +4,7 @@ import { labelOf } from "../live/names.js";
 import { Arrow } from "../ui/arrow.js";
 import { Bar } from "../ui/bar.js";
 import { useShowMore } from "../ui/use-show-more.js";
-import { percent } from "../words/format.js";
+import { percent, someNames } from "../words/format.js";
 import { words } from "../words/index.js";
 
 type Share = ShareChange & { method?: string };
@@ -20,9 +20,15 @@ export function ShareChanges({ changes }: { changes: ShareChange[] }): VNode {
   if (moved.length > shortList) moved.sort((a, b) => movement(b) - movement(a));
   const [shown, more] = useShowMore(moved, shortList);
   if (moved.length === 0) return <p class="muted">{words.edit.sameShares}</p>;
+  const served = new Set(shares.filter(({ after }) => after > 0).map(({ method }) => method));
+  const lost = new Set(
+    moved.flatMap(({ method }) => (method === undefined || served.has(method) ? [] : method)),
+  );
+  const warning =
+    served.size === 0 ? words.edit.noShares : lost.size > 0 && words.edit.noSharesOf(someNames([...lost]));
   return (
     <>
-      {shares.every(({ after }) => after === 0) && <strong class="toned bad">{words.edit.noShares}</strong>}
+      {warning && <strong class="toned bad">{warning}</strong>}
       <ul class="stack" aria-label={words.edit.shares}>
         {shown.map(({ id, name, method, before, after }) => (
           <li key={`${id} ${method}`} class="gauge">

@@ -98,7 +98,11 @@ function isUsersKey(path: string[], place: number): boolean {
 function fields(mapping: object, nameOf: NameOf): string {
   return Object.entries(mapping)
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${fieldLabel(key)} ${writeSetting([key], value, nameOf)}`)
+    .map(([key, value]) => {
+      const written = writeSetting([key], value, nameOf);
+      // Each part of `accepts` has a label of its own.
+      return key === "accepts" ? written : `${fieldLabel(key)} ${written}`;
+    })
     .join(" · ");
 }
 

@@ -31,7 +31,10 @@ export function TakingsChart({ figures: { days, hours }, period, currency }: Tot
   );
 
   const ranked = [...sumsBy(days, ({ channel }) => channel).keys()];
-  const named = ranked.length > lineColours.length ? ranked.slice(0, lineColours.length - 1) : ranked;
+  const largest = ranked.length > lineColours.length ? ranked.slice(0, lineColours.length - 1) : ranked;
+  // In the table's order, a channel keeps its colour from one period to the next.
+  const placeOf = (id: string): number => fleet.table.channels.findIndex((channel) => channel.id === id);
+  const named = largest.toSorted((a, b) => placeOf(a) - placeOf(b));
   const names = named.map((id) => nameOf(id));
   if (named.length < ranked.length) names.push(words.others(ranked.length - named.length));
   const layers = names.map(() => slots.map(() => 0));

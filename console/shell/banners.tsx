@@ -1,15 +1,14 @@
 import type { ComponentChildren, VNode } from "preact";
-import { coverageOf, strandedMerchants } from "../channels/coverage.js";
+import { coverageWarning } from "../channels/coverage.js";
 import { useLive } from "../live/context.js";
 import { Notice } from "../ui/notice.js";
-import { moment, someNames } from "../words/format.js";
+import { moment } from "../words/format.js";
 import { words } from "../words/index.js";
 
 /** What is wrong with the whole pool. It stays at the top of the window, however far the page is scrolled. */
 export function Banners({ children }: { children?: ComponentChildren }): VNode {
   const { fleet, offline } = useLive();
-  const coverage = coverageOf(fleet);
-  const stranded = strandedMerchants(fleet);
+  const warning = !offline && coverageWarning(fleet);
   const { shell } = words;
   return (
     <div class="banners">
@@ -24,13 +23,8 @@ export function Banners({ children }: { children?: ComponentChildren }): VNode {
         </Notice>
       )}
       {children}
-      {!offline && coverage === "all" && stranded.length > 0 && (
-        <Notice tone="bad" title={shell.stranded(someNames(stranded))}>
-          <p>{shell.coverageText}</p>
-        </Notice>
-      )}
-      {!offline && coverage !== "all" && (
-        <Notice tone="bad" title={shell.coverage[coverage]}>
+      {warning && (
+        <Notice tone="bad" title={warning}>
           <p>{shell.coverageText}</p>
         </Notice>
       )}

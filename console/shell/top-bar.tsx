@@ -1,11 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { coverageOf, strandedMerchants } from "../channels/coverage.js";
+import { coverageWarning } from "../channels/coverage.js";
 import { type Live, useLive } from "../live/context.js";
 import { AttentionBadge } from "../payments/attention-badge.js";
 import { Pill } from "../ui/pill.js";
 import type { Tone } from "../ui/tone.js";
-import { someNames } from "../words/format.js";
 import { words } from "../words/index.js";
 import { LanguageButton } from "./language-button.js";
 import logo from "./logo.svg";
@@ -26,13 +25,10 @@ export function TopBar({ page, pages, onSignOut }: Props): VNode {
 
   // Trouble shows on the tab, for a console that is left open behind other windows.
   const ejected = live.fleet.status.channels.filter(({ state }) => state === "ejected").length;
-  const coverage = coverageOf(live.fleet);
-  const stranded = strandedMerchants(live.fleet);
   const trouble = [
-    !live.offline && coverage !== "all" && words.shell.coverage[coverage],
+    !live.offline && coverageWarning(live.fleet),
     live.locked && connection,
     live.fleet.status.historyLost && words.loss.title,
-    stranded.length > 0 && words.shell.stranded(someNames(stranded)),
     ejected > 0 && `${words.states.ejected} (${ejected})`,
   ].find(Boolean);
   const title = `${trouble ? `⚠ ${trouble}` : words.shell.pages[page]} · paydraw`;

@@ -46,10 +46,11 @@ export const english = {
       rulesOnly: "Only payments that match a rule have a channel",
     },
     stranded: (merchants: string) => `No channel can take payments for ${merchants}`,
+    strandedMethods: (methods: string) => `No channel can take ${methods} payments`,
     merchantFilter: "Filter by merchant",
     allMerchants: "All merchants",
     coverageText:
-      "Every channel that has a weight is out of use. Resume one, or give an active one a weight.",
+      "Every channel that could take them is out of use, or has no weight. Resume one, or give an active one a weight.",
     readOnlyText: "This token can look but not change. Sign in with an admin token to make changes.",
     preferences: "Preferences",
     user: "Your name",
@@ -180,7 +181,7 @@ export const english = {
     target: "target",
     ofAll: "of all payments",
     ofMethod: (method: string) => `Of ${method} payments`,
-    methodTarget: (share: string, method: string) => `Target: ${share} of ${method} payments`,
+    methodTarget: (share: string, method: string) => `${share} target for ${method}`,
     targetNote:
       "Targets leave out rules, and limits on currency, country, amount or attributes. “Try a payment” gives the exact chances.",
     success: "Success",
@@ -271,6 +272,7 @@ export const english = {
     unchanged: "Nothing is different yet.",
     shares: "Shares",
     sameShares: "Shares stay as they are.",
+    noSharesOf: (methods: string) => `No channel would have a share of ${methods} payments.`,
     noShares: "No channel would have a share.",
     changes: "Changes",
     reopens: (names: string) => `This reopens ${names}`,
@@ -509,7 +511,7 @@ export const english = {
   why: {
     drawn: (chance: string) => `Drawn with a chance of ${chance}.`,
     after: (attempt: number) => `Attempt ${attempt} was unpaid at the time.`,
-    only: "It was the only first choice for this payment.",
+    only: "This channel was the only first choice.",
     holdout: (chance: string) =>
       `Drawn with a chance of ${chance} by the table's weights, as the order is in the holdout.`,
     outage: (chance: string) =>

@@ -48,7 +48,8 @@ test("payments are searched, paged, downloaded and looked up", async () => {
   await finds(1);
   expect(await row(paymentId)).toContain("Unsettled 1,234.50 CNY WeChat Pay");
   await page.getByRole("link", { name: paymentId }).click();
-  for (const text of ["Money may still move", "It was the only first choice"]) await shows(main, text);
+  for (const text of ["Money may still move", "This channel was the only first choice"])
+    await shows(main, text);
 
   for (const id of ["..", " spaced "]) {
     await router.route({ id, channels: ["103"] });

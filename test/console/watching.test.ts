@@ -101,14 +101,19 @@ test("a channel's share is of the payments that it competes for", async () => {
   await page.getByLabel("Weight of ali-2").fill("3");
   await shows(dialog, "ali-1 75.0% → 50.0% Of alipay payments");
   expect(await dialog.getByRole("list", { name: "Shares" }).innerText()).not.toContain("wx-1");
+  await page.getByLabel("Weight of wx-1").fill("0");
+  await shows(dialog, "No channel would have a share of wechat payments");
   await button("Cancel").click();
+
+  await button("Put wx-1 in maintenance").click();
+  await shows(page.getByRole("alert"), "No channel can take wechat payments");
+  await eventually(() => page.title()).toContain("No channel can take wechat payments");
+  await router.updateChannel("wx-1", { status: "active" });
 
   // Traffic is counted by channel, so a channel that takes both methods hides how each of them was split.
   await router.addChannels({ id: "both", weight: 4 });
-  await eventually(() => row("both")).toContain(
-    "Target: 50.0% of alipay payments Target: 50.0% of wechat payments",
-  );
-  await eventually(() => row("ali-1")).toContain("25.0% of all payments Target: 37.5% of alipay payments");
+  await eventually(() => row("both")).toContain("50.0% target for alipay 50.0% target for wechat");
+  await eventually(() => row("ali-1")).toContain("25.0% of all payments 37.5% target for alipay");
 });
 
 test("errors that have no code are in Chinese too", async () => {
