@@ -5,9 +5,9 @@ import { isSameJson } from "./same-json.js";
 import { isMapping, list } from "./schema/builders.js";
 import { channelSchema } from "./schema/channel.js";
 import { brokenRelations, type Flaw, type Path } from "./schema/relations.js";
-import { outsize } from "./schema/size.js";
+import { outsize, overlongList } from "./schema/size.js";
 import { tableSchema } from "./schema/table.js";
-import type { Channel, Table } from "./types.js";
+import type { Channel, Rule, Table } from "./types.js";
 import { type Fault, fault, quote } from "./wording.js";
 
 /** Says where a part of the table came from. */
@@ -19,6 +19,8 @@ interface Part<T> {
   /** From a place in `value` to its place in the table. Left out: the two are the same. */
   pathOf?: (path: Path) => Path;
   isPartial?: boolean;
+  /** The checked table that is being edited. What the input shares with it need not be looked into again. */
+  live?: Table;
 }
 
 const channelsSchema = list(channelSchema);
@@ -40,7 +42,7 @@ export function checkTable(input: unknown, locate: Locate, found: Problem[] = []
 
 /** As `checkTable`, but the channels and rules that are just as in `live` are taken from there unchecked. */
 export function checkEdit(input: unknown, live: Table, locate: Locate): Table {
-  if (!isMapping(input) || checkedTexts.has(input) || !Array.isArray(input.channels) || outsize(input))
+  if (!isMapping(input) || checkedTexts.has(input) || !Array.isArray(input.channels) || overlongList(input))
     return checkTable(input, locate);
   const liveChannels = new Map(live.channels.map((channel) => [channel.id, channel]));
   // A table must have a channel, so the first is always checked.
@@ -55,7 +57,12 @@ export function checkEdit(input: unknown, live: Table, locate: Locate): Table {
     const places = key === "channels" ? channels.places : key === "rules" && rules?.places;
     return places && typeof place === "number" ? [key!, places[place]!, ...rest] : path;
   };
-  const checked = checkPart(input, { schema: tableSchema, value, pathOf }, locate, []);
+  const whole = {
+    ...input,
+    channels: channels.with(channels.changed as Channel[]),
+    rules: rules?.with(rules.changed as Rule[]) ?? input.rules,
+  };
+  const checked = checkPart(whole, { schema: tableSchema, value, pathOf, live }, locate, []);
   return {
     ...checked,
     channels: channels.with(checked.channels),
@@ -63,7 +70,7 @@ export function checkEdit(input: unknown, live: Table, locate: Locate): Table {
   };
 }
 
-/** The items that differ from their live ones, their places, and the whole list once they are checked. */
+/** The items that differ from their live ones, their places, and the whole list with others in those places. */
 function sortOut<T>(
   items: unknown[],
   liveOf: (item: { id?: unknown } | undefined, at: number) => T | undefined,
@@ -88,17 +95,18 @@ export function checkValues(input: unknown, locate: Locate, found: Problem[]): T
   return checkPart(input, { schema: tableSchema, value: input, isPartial: true }, locate, found);
 }
 
-/** As `checkTable`, where only the channels from `start` up to `end` are unchecked. Gives those. */
+/** Checks `live` with other channels, of which only those from `start` up to `end` are new. Gives those. */
 export function checkChannels(
-  input: { channels: unknown[] },
+  live: Table,
+  channels: unknown[],
   start: number,
   end: number,
   locate: Locate,
 ): Channel[] {
   const pathOf = ([place, ...rest]: Path): Path => ["channels", start + Number(place), ...rest];
   return checkPart(
-    input,
-    { schema: channelsSchema, value: input.channels.slice(start, end), pathOf },
+    { ...live, channels },
+    { schema: channelsSchema, value: channels.slice(start, end), pathOf, live },
     locate,
     [],
   );
@@ -117,7 +125,7 @@ function checkPart<T>(input: unknown, part: Part<T>, locate: Locate, found: Prob
 
   if (!isMapping(input))
     throw fail([{ path: [], ...fault('a table is a mapping with a list of "channels"', "wrong_shape") }]);
-  const tooLarge = outsize(input);
+  const tooLarge = outsize(input, part.live);
   if (tooLarge) throw fail([tooLarge]);
 
   const { data, error } = part.schema.safeParse(part.value);
@@ -126,7 +134,7 @@ function checkPart<T>(input: unknown, part: Part<T>, locate: Locate, found: Prob
       ...flaw,
       path: part.pathOf?.(flaw.path) ?? flaw.path,
     })),
-    ...(part.isPartial ? [] : brokenRelations(input)),
+    ...(part.isPartial ? [] : brokenRelations(input, part.live)),
   ];
   if (flaws.length > 0 || found.length > 0) throw fail(flaws);
   // Drops keys set to undefined, so that the table is equal to what any store gives back.

@@ -29,14 +29,9 @@ export function patchChannel(table: Table, id: string | number, patch: ChannelPa
     ...channels[index]!,
     ...Object.fromEntries(changes.map(([key, value]) => [key, value ?? undefined])),
   };
-  const [checked] = checkChannels(
-    { ...table, channels: channels.with(index, changed) },
-    index,
-    index + 1,
-    (path) => ({
-      field: fieldName(path[0] === "channels" && path[1] === index ? path.slice(2) : path),
-    }),
-  );
+  const [checked] = checkChannels(table, channels.with(index, changed), index, index + 1, (path) => ({
+    field: fieldName(path[0] === "channels" && path[1] === index ? path.slice(2) : path),
+  }));
   return { ...table, channels: channels.with(index, checked!) };
 }
 
@@ -65,7 +60,7 @@ export function withChannels(table: Table, given: ChannelInput | readonly Channe
   );
   if (strays.length > 0) throw invalid("invalid_table", strays.slice(0, limits.problems));
   const channels = [...table.channels, ...fresh];
-  const added = checkChannels({ ...table, channels }, start, channels.length, locate);
+  const added = checkChannels(table, channels, start, channels.length, locate);
   return { ...table, channels: [...table.channels, ...added] };
 }
 

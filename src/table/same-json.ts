@@ -13,7 +13,7 @@ export function isSameJson(json: unknown, value: unknown): boolean {
   if (!isMapping(json) || !isMapping(value)) return false;
   const keys = Object.keys(json);
   return (
-    keys.length === Object.keys(value).length &&
-    keys.every((key) => Object.hasOwn(value, key) && isSameJson(json[key], value[key]))
+    keys.every((key) => Object.hasOwn(value, key) && isSameJson(json[key], value[key])) &&
+    keys.length === Object.keys(value).length
   );
 }

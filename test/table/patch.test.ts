@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { diffTables, undoChanges } from "../../src/table/changes.js";
 import { patchChannel, withChannels, withoutChannel } from "../../src/table/patch.js";
-import { parseTable } from "../../src/table/schema.js";
+import { parseEdit, parseTable } from "../../src/table/schema.js";
 import { baseWeights, hasDerivedWeights } from "../../src/table/weights.js";
 import { problemsOf } from "./problems.js";
 
@@ -102,4 +102,20 @@ it("gives a holdout that is too large a code, as every other problem has", async
   expect(await problemsOf(() => parseTable({ ...bare, holdout: "60%" }))).toEqual([
     { field: "holdout", message: "must be at most 50%" },
   ]);
+});
+
+it("checks an edit against the parts of the live table that it leaves alone", async () => {
+  const ruled = parseTable({ ...bare, rules: [{ use: [{ 2: 1 }] }] });
+  expect(await problemsOf(() => parseEdit({ ...ruled, channels: [{ id: "1" }] }, ruled))).toEqual([
+    { field: "rules[0].use[0].2", message: 'the table has no channel "2"' },
+  ]);
+
+  const method = Array.from({ length: 100 }, (_, n) => `${n}`.padEnd(250, "x"));
+  const many = (from) => Array.from({ length: 250 }, (_, n) => ({ id: `${from + n}`, accepts: { method } }));
+  const half = parseTable({ channels: many(0) });
+  for (const edit of [
+    () => withChannels(half, many(250)),
+    () => parseEdit({ channels: many(0).concat(many(250)) }, half),
+  ])
+    expect(await problemsOf(edit)).toEqual([{ message: expect.stringMatching(/more than \d+ characters/) }]);
 });

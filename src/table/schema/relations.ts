@@ -1,6 +1,7 @@
 import { parsePercent } from "../fee.js";
 import { hasOffset } from "../instant.js";
 import { ALL_MERCHANTS } from "../merchants.js";
+import type { Table } from "../types.js";
 import { type Fault, fault, quote } from "../wording.js";
 import { isMapping } from "./builders.js";
 import * as value from "./values.js";
@@ -15,8 +16,11 @@ export interface Flaw extends Fault {
 type Fields = Record<string, unknown>;
 type Located = [item: Fields, path: Path];
 
-/** What is wrong between the parts of a table. It reads the unchecked input, so that one run finds everything. */
-export function* brokenRelations(table: Fields): Generator<Flaw> {
+/**
+ * What is wrong between the parts of a table. It reads the unchecked input, so that one run finds everything.
+ * `live` is the checked table that this one is an edit of.
+ */
+export function* brokenRelations(table: Fields, live?: Table): Generator<Flaw> {
   const channels = mappingsAt(table.channels, ["channels"]);
   const ids = new Set<string>();
   for (const [channel, path] of channels) {
@@ -26,18 +30,20 @@ export function* brokenRelations(table: Fields): Generator<Flaw> {
       yield { path: [...path, "id"], ...fault(`duplicate id ${quote(id)}`, "duplicate", { text: id }) };
     ids.add(id);
   }
-  yield* unknownChannels(table, ids);
+  yield* unknownChannels(table, ids, live);
   yield* partialWeights(channels);
   yield* partialMerchants(table, channels);
   yield* impossibleShares(channels);
   if (table.timezone === undefined) yield* missingTimezone(channels);
 }
 
-function* unknownChannels(table: Fields, ids: Set<string>): Generator<Flaw> {
+function* unknownChannels(table: Fields, ids: Set<string>, live: Table | undefined): Generator<Flaw> {
+  // A rule that has not changed can be broken only by the removal of a channel.
+  const sound = new Set<unknown>(live?.channels.every(({ id }) => ids.has(id)) ? live.rules : []);
   const references: [typed: unknown, path: Path][] =
     table.fallback === undefined ? [] : [[table.fallback, ["fallback"]]];
   for (const [rule, rulePath] of mappingsAt(table.rules, ["rules"]))
-    for (const [tier, path] of mappingsAt(rule.use, [...rulePath, "use"]))
+    for (const [tier, path] of sound.has(rule) ? [] : mappingsAt(rule.use, [...rulePath, "use"]))
       for (const key of Object.keys(tier)) if (!ids.has(key)) references.push([key, [...path, key]]);
 
   for (const [typed, path] of references) {
@@ -123,5 +129,5 @@ function keyInLocalTime({ hours, caps, rebates, maintenance }: Fields): string |
 function mappingsAt(items: unknown, path: Path): Located[] {
   if (isMapping(items)) return [[items, path]];
   if (!Array.isArray(items)) return [];
-  return items.flatMap((item, index): Located[] => (isMapping(item) ? [[item, [...path, index]]] : []));
+  return items.map((item, index): Located => [item, [...path, index]]).filter(([item]) => isMapping(item));
 }

@@ -1,9 +1,44 @@
 import { limits } from "../../limits.js";
+import type { Table } from "../types.js";
 import { fault } from "../wording.js";
 import type { Flaw } from "./relations.js";
 
+interface Size {
+  values: number;
+  characters: number;
+}
+
+/** Of the channels and rules of live tables. Those never change, and an edit keeps most of them. */
+const knownSizes = new WeakMap<object, Size>();
+
 /** Refuses an outsize table before any work is done on it. What YAML aliases repeat counts each time. */
-export function outsize(table: Record<string, unknown>): Flaw | undefined {
+export function outsize(table: Record<string, unknown>, live?: Table): Flaw | undefined {
+  const overlong = overlongList(table);
+  if (overlong) return overlong;
+  for (const part of live ? [...live.channels, ...(live.rules ?? [])] : [])
+    if (!knownSizes.has(part)) knownSizes.set(part, measure(part).size);
+
+  const { size, fits } = measure(table);
+  if (fits) return undefined;
+  if (size.values > limits.tableValues)
+    return {
+      path: [],
+      ...fault(`the table has more than ${limits.tableValues} values`, "too_many", {
+        limit: limits.tableValues,
+      }),
+    };
+  if (size.characters > limits.tableFileBytes)
+    return {
+      path: [],
+      ...fault(`the table has more than ${limits.tableFileBytes} characters`, "too_long", {
+        limit: limits.tableFileBytes,
+      }),
+    };
+  return { path: [], ...fault(`the table is nested more than ${limits.nesting} deep`, "wrong_shape") };
+}
+
+/** The table has too many channels, or too many rules. */
+export function overlongList(table: Record<string, unknown>): Flaw | undefined {
   for (const key of ["channels", "rules"] as const) {
     const items = table[key];
     if (Array.isArray(items) && items.length > limits[key])
@@ -14,36 +49,29 @@ export function outsize(table: Record<string, unknown>): Flaw | undefined {
         }),
       };
   }
-  let [values, characters] = [0, 0];
+  return undefined;
+}
+
+/** It stops counting as soon as a limit is passed. */
+function measure(whole: object): { size: Size; fits: boolean } {
+  const size = { values: 0, characters: 0 };
   const fits = (value: unknown, depth: number): boolean => {
-    if (typeof value === "string") characters += value.length;
-    if (++values > limits.tableValues || characters > limits.tableFileBytes || depth > limits.nesting)
+    const isObject = typeof value === "object" && value !== null;
+    const known = isObject ? knownSizes.get(value) : undefined;
+    size.values += known?.values ?? 1;
+    size.characters += known?.characters ?? (typeof value === "string" ? value.length : 0);
+    if (size.values > limits.tableValues || size.characters > limits.tableFileBytes || depth > limits.nesting)
       return false;
-    if (typeof value !== "object" || value === null) return true;
+    if (known || !isObject) return true;
     if (Array.isArray(value)) {
       for (const item of value) if (!fits(item, depth + 1)) return false;
     } else {
       for (const key in value) {
-        characters += key.length;
+        size.characters += key.length;
         if (!fits(value[key as keyof object], depth + 1)) return false;
       }
     }
     return true;
   };
-  if (fits(table, 0)) return undefined;
-  if (values > limits.tableValues)
-    return {
-      path: [],
-      ...fault(`the table has more than ${limits.tableValues} values`, "too_many", {
-        limit: limits.tableValues,
-      }),
-    };
-  if (characters > limits.tableFileBytes)
-    return {
-      path: [],
-      ...fault(`the table has more than ${limits.tableFileBytes} characters`, "too_long", {
-        limit: limits.tableFileBytes,
-      }),
-    };
-  return { path: [], ...fault(`the table is nested more than ${limits.nesting} deep`, "wrong_shape") };
+  return { size, fits: fits(whole, 0) };
 }
