@@ -1,5 +1,8 @@
 import { type Outcome, outcomes } from "../payments/outcomes.js";
-import type { Point } from "./prometheus.js";
+import { label, type Samples } from "./prometheus.js";
+import { severalPerChannel } from "./selection.js";
+
+const outcomeLabels = outcomes.map((outcome) => label("outcome", outcome));
 
 export class OutcomeCounts {
   /** By channel, then place in `outcomes`. */
@@ -14,9 +17,10 @@ export class OutcomeCounts {
     counts[outcomes.indexOf(outcome)]!++;
   }
 
-  points(): Point[] {
-    return [...this.#counts].flatMap(([channel, counts]) =>
-      outcomes.map((outcome, place): Point => [{ channel, outcome }, counts[place]!]),
-    );
+  samples(): Samples {
+    const channels = Array.from(this.#counts, ([id, counts]) => ({ id, counts }));
+    return severalPerChannel(channels, ({ counts }, add) => {
+      for (const [place, labels] of outcomeLabels.entries()) add(labels, counts[place]!);
+    });
   }
 }

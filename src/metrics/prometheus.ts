@@ -1,26 +1,31 @@
-import { memoized } from "../memoized.js";
+// Prometheus's text format. A client library is built to do the counting too, and takes several times as long.
 
-/** `suffix` is for a summary's `_sum` and `_count`. */
-export type Point = [labels: Record<string, string>, value: number, suffix?: string];
+/** Writes one line. `labels` are made by `label`, with commas between. `suffix` is for a summary's `_sum` and `_count`. */
+export type AddSample = (labels: string, value: number, suffix?: string) => void;
 
-export interface Series {
-  name: string;
-  help: string;
-  type: "counter" | "gauge" | "summary";
-  points: Point[];
+/** A series' samples are written as they are found, since a thousand channels have some twenty thousand. */
+export type Samples = (add: AddSample) => void;
+
+export function label(name: string, value: string): string {
+  const escaped = /[\\"\n]/.test(value) ? value.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n") : value;
+  return `${name}="${escaped}"`;
 }
 
-/** Prometheus's text format. A client library is built to do the counting too, and takes several times as long. */
-export function renderMetrics(all: Series[]): string {
-  const quoted = memoized((label: string) => `"${label.replace(/[\\"]/g, "\\$&").replaceAll("\n", "\\n")}"`);
-  const blocks = all.map(({ name, help, type, points }) => {
-    let block = `# HELP ${name} ${help}\n# TYPE ${name} ${type}\n`;
-    for (const [labels, value, suffix = ""] of points) {
-      let pairs = "";
-      for (const key in labels) pairs += `${pairs && ","}${key}=${quoted(labels[key]!)}`;
-      block += `${name}${suffix}${pairs && `{${pairs}}`} ${value}\n`;
-    }
-    return block;
+export function series(
+  type: "counter" | "gauge" | "summary",
+  name: string,
+  help: string,
+  samples: Samples,
+): string {
+  const lines = [`# HELP ${name} ${help}`, `# TYPE ${name} ${type}`];
+  const opening = `${name}{`;
+  samples((labels, value, suffix) => {
+    lines.push(labels ? `${suffix ? `${name}${suffix}{` : opening}${labels}} ${value}` : `${name} ${value}`);
   });
-  return blocks.join("\n");
+  lines.push("");
+  return lines.join("\n");
+}
+
+export function renderMetrics(all: string[]): string {
+  return all.join("\n");
 }

@@ -1,4 +1,4 @@
-import type { Point, Series } from "./prometheus.js";
+import { type AddSample, label, type Samples, series } from "./prometheus.js";
 
 export interface ChannelSelections {
   id: string;
@@ -23,30 +23,41 @@ export class Timings {
   }
 
   /** As a summary in seconds: percentiles of the latest, and the sum and count of all. */
-  points(operation: string): Point[] {
-    if (this.#count === 0) return [];
+  write(operation: string, add: AddSample): void {
+    if (this.#count === 0) return;
     const sorted = this.#milliseconds.subarray(0, this.#count).toSorted();
-    return [
-      ...QUANTILES.map(
-        (quantile): Point => [
-          { quantile: `${quantile}`, operation },
-          sorted[Math.floor(quantile * sorted.length)]! / 1000,
-        ],
-      ),
-      [{ operation }, this.#sum / 1000, "_sum"],
-      [{ operation }, this.#count, "_count"],
-    ];
+    const labels = label("operation", operation);
+    for (const quantile of QUANTILES)
+      add(`quantile="${quantile}",${labels}`, sorted[Math.floor(quantile * sorted.length)]! / 1000);
+    add(labels, this.#sum / 1000, "_sum");
+    add(labels, this.#count, "_count");
   }
 }
 
+/** One sample for each channel that has a value. */
 export function perChannel<T extends { id: string }>(
   channels: T[],
-  value: (channel: T) => number | undefined,
-): Point[] {
-  return channels.flatMap((channel): Point[] => {
-    const found = value(channel);
-    return found === undefined ? [] : [[{ channel: channel.id }, found]];
-  });
+  read: (channel: T) => number | undefined,
+): Samples {
+  return (add) => {
+    for (const channel of channels) {
+      const value = read(channel);
+      if (value !== undefined) add(label("channel", channel.id), value);
+    }
+  };
+}
+
+/** Any number of samples for each channel. They get its label in front of their own. */
+export function severalPerChannel<T extends { id: string }>(
+  channels: T[],
+  write: (channel: T, add: AddSample) => void,
+): Samples {
+  return (add) => {
+    for (const channel of channels) {
+      const own = `${label("channel", channel.id)},`;
+      write(channel, (labels, value) => add(own + labels, value));
+    }
+  };
 }
 
 /** The series that a router and a List pool have in common. `timings` is by operation. */
@@ -54,43 +65,45 @@ export function selectionSeries(
   channels: ChannelSelections[],
   timings: Record<string, Timings>,
   degraded: boolean,
-): Series[] {
+): string[] {
   return [
-    {
-      name: "payment_channel_selection_count",
-      help: "Times this process chose the channel.",
-      type: "counter",
-      points: perChannel(channels, ({ count }) => count),
-    },
-    {
-      name: "payment_channel_weight",
-      help: "The channel's live weight, which is 0 while it cannot be used.",
-      type: "gauge",
-      points: perChannel(channels, ({ weight }) => weight),
-    },
-    {
-      name: "payment_channel_target_share",
-      help: "The channel's chance in a pick with no payment.",
-      type: "gauge",
-      points: perChannel(channels, ({ targetShare }) => targetShare),
-    },
-    {
-      name: "payment_channel_actual_share",
-      help: "The channel's part of recent selections.",
-      type: "gauge",
-      points: perChannel(channels, ({ actualShare }) => actualShare),
-    },
-    {
-      name: "payment_selection_latency_seconds",
-      help: "Time to choose a channel, over the latest sampled calls.",
-      type: "summary",
-      points: Object.entries(timings).flatMap(([operation, timing]) => timing.points(operation)),
-    },
-    {
-      name: "payment_router_degraded",
-      help: "1 while the store cannot be reached and choices come from a snapshot.",
-      type: "gauge",
-      points: [[{}, Number(degraded)]],
-    },
+    series(
+      "counter",
+      "payment_channel_selection_count",
+      "Times this process chose the channel.",
+      perChannel(channels, ({ count }) => count),
+    ),
+    series(
+      "gauge",
+      "payment_channel_weight",
+      "The channel's live weight, which is 0 while it cannot be used.",
+      perChannel(channels, ({ weight }) => weight),
+    ),
+    series(
+      "gauge",
+      "payment_channel_target_share",
+      "The channel's chance in a pick with no payment.",
+      perChannel(channels, ({ targetShare }) => targetShare),
+    ),
+    series(
+      "gauge",
+      "payment_channel_actual_share",
+      "The channel's part of recent selections.",
+      perChannel(channels, ({ actualShare }) => actualShare),
+    ),
+    series(
+      "summary",
+      "payment_selection_latency_seconds",
+      "Time to choose a channel, over the latest sampled calls.",
+      (add) => {
+        for (const [operation, timing] of Object.entries(timings)) timing.write(operation, add);
+      },
+    ),
+    series(
+      "gauge",
+      "payment_router_degraded",
+      "1 while the store cannot be reached and choices come from a snapshot.",
+      (add) => add("", Number(degraded)),
+    ),
   ];
 }

@@ -171,7 +171,7 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
   }
 
   async metrics(): Promise<string> {
-    return renderMetrics(routerSeries(this.#needs, this.status()));
+    return renderMetrics(routerSeries(this.#needs, statusOf(this.#needs, undefined, { byMethod: false })));
   }
 
   async payment(payment: string | PaymentLocator): Promise<PaymentView> {

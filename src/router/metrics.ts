@@ -1,7 +1,7 @@
 import type { Notifier } from "../fleet/events.js";
 import type { OutcomeCounts } from "../metrics/outcomes.js";
-import type { Point, Series } from "../metrics/prometheus.js";
-import { perChannel, selectionSeries } from "../metrics/selection.js";
+import { label, type Samples, series } from "../metrics/prometheus.js";
+import { perChannel, selectionSeries, severalPerChannel } from "../metrics/selection.js";
 import type { RouteHandler } from "../payments/tracking/route.js";
 import { channelStates } from "../routing/channel-state.js";
 import { explain } from "../routing/explain.js";
@@ -17,10 +17,13 @@ export interface MetricSources {
   notifier: Notifier;
 }
 
+const gauge = (name: string, help: string, samples: Samples): string => series("gauge", name, help, samples);
+const stateLabels = channelStates.map((state) => [state, label("state", state)] as const);
+
 export function routerSeries(
   { snapshots, picker, routes, outcomes, notifier }: MetricSources,
   status: Status,
-): Series[] {
+): string[] {
   const { channels } = status;
   const counts = channels.map(({ id }) => picker.selections.total(id));
   const total = counts.reduce((sum, count) => sum + count, 0);
@@ -31,18 +34,12 @@ export function routerSeries(
     targetShare: share,
     actualShare: actualShare ?? (total && counts[index]! / total),
   }));
-  const perCap = (value: (cap: CapStatus) => number): Point[] =>
-    channels.flatMap(({ id, caps }) =>
-      caps.map((cap): Point => [{ channel: id, per: cap.per, unit: cap.currency ?? "count" }, value(cap)]),
-    );
-  const factors = explain(snapshots.current(), undefined).channels.flatMap(({ id, steps }) =>
-    steps.map(({ name, value }): Point => [{ channel: id, factor: name }, value]),
-  );
-  const gauge = (name: string, help: string, points: Point[]): Series => ({
-    name,
-    help,
-    type: "gauge",
-    points,
+  const perCap = (value: (cap: CapStatus) => number): Samples =>
+    severalPerChannel(channels, ({ caps }, add) => {
+      for (const cap of caps) add(`per="${cap.per}",unit="${cap.currency ?? "count"}"`, value(cap));
+    });
+  const factors = severalPerChannel(explain(snapshots.current(), undefined).channels, ({ steps }, add) => {
+    for (const { name, value } of steps) add(label("factor", name), value);
   });
 
   return [
@@ -50,11 +47,9 @@ export function routerSeries(
     gauge(
       "payment_channel_state",
       "1 for the state that the channel is in.",
-      channels.flatMap((channel) =>
-        channelStates.map(
-          (state): Point => [{ channel: channel.id, state }, Number(state === channel.state)],
-        ),
-      ),
+      severalPerChannel(channels, (channel, add) => {
+        for (const [state, labels] of stateLabels) add(labels, Number(state === channel.state));
+      }),
     ),
     gauge(
       "payment_channel_table_weight",
@@ -94,29 +89,33 @@ export function routerSeries(
     gauge(
       "payment_channel_month_volume",
       "The fleet's successful volume this month, in minor units.",
-      channels.flatMap(({ id, volume }) =>
-        Object.entries(volume).map(([currency, amount]): Point => [{ channel: id, currency }, amount]),
-      ),
+      severalPerChannel(channels, ({ volume }, add) => {
+        for (const [currency, amount] of Object.entries(volume)) add(label("currency", currency), amount);
+      }),
     ),
     gauge("payment_channel_weight_factor", "Each factor behind the channel's live weight.", factors),
-    {
-      name: "payment_channel_outcomes_total",
-      help: "Outcomes that this process counted; a duplicate report is not one.",
-      type: "counter",
-      points: outcomes.points(),
-    },
-    {
-      name: "payment_router_events_total",
-      help: "Events that this process raised or heard of.",
-      type: "counter",
-      points: Object.entries(notifier.counts).map(([type, count]) => [{ type }, count]),
-    },
-    gauge("payment_router_backlog", "Payments and reports that wait for the store.", [[{}, status.backlog]]),
-    gauge("payment_router_history_lost", "1 from a loss of data until an operator accepts it.", [
-      [{}, Number(status.historyLost)],
-    ]),
-    gauge("payment_router_table_version", "The version of the table that this process draws from.", [
-      [{}, status.version],
-    ]),
+    series(
+      "counter",
+      "payment_channel_outcomes_total",
+      "Outcomes that this process counted; a duplicate report is not one.",
+      outcomes.samples(),
+    ),
+    series(
+      "counter",
+      "payment_router_events_total",
+      "Events that this process raised or heard of.",
+      (add) => {
+        for (const [type, count] of Object.entries(notifier.counts)) add(label("type", type), count);
+      },
+    ),
+    gauge("payment_router_backlog", "Payments and reports that wait for the store.", (add) =>
+      add("", status.backlog),
+    ),
+    gauge("payment_router_history_lost", "1 from a loss of data until an operator accepts it.", (add) =>
+      add("", Number(status.historyLost)),
+    ),
+    gauge("payment_router_table_version", "The version of the table that this process draws from.", (add) =>
+      add("", status.version),
+    ),
   ];
 }

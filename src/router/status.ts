@@ -16,7 +16,7 @@ import { ownerOf } from "../table/merchants.js";
 import type { Channel, Table } from "../table/types.js";
 import { hasDerivedWeights } from "../table/weights.js";
 import { accepts, type MethodDraw, methodDraws } from "./method-shares.js";
-import type { MethodShare, Preview, ShareChange, Status } from "./types.js";
+import type { ChannelReport, MethodShare, Preview, ShareChange, Status } from "./types.js";
 
 export interface StatusSources {
   pool: string;
@@ -33,7 +33,12 @@ export interface StatusSources {
   backlog: Backlog;
 }
 
-export function statusOf(sources: StatusSources, merchant: string | undefined): Status {
+/** The metrics have no series by method, so they can spare a draw for each. */
+export function statusOf(
+  sources: StatusSources,
+  merchant: string | undefined,
+  { byMethod = true } = {},
+): Status {
   const { pool, seed, snapshots, picker, counters, learning, availability, losses, guard, backlog } = sources;
   picker.selections.passOn();
   const snapshot = snapshots.current();
@@ -68,32 +73,38 @@ export function statusOf(sources: StatusSources, merchant: string | undefined): 
     historyLost: losses.isHistoryLost,
     channels: channels.map((compiled, place) => {
       const { id, index, choice, channel, weight, caps } = compiled;
-      const { actualShare, ...figures } = measured.get(id)!;
+      const figures = measured.get(id)!;
+      const { actualShare } = figures;
       const owner = merchant ?? channel.merchant?.[0];
       const traffic = trafficOf(snapshot.table.forMerchant(owner).channels);
-      const methods = drawsOf(owner)
+      const methods = (byMethod ? drawsOf(owner) : [])
         .filter(({ method }) => accepts(compiled, method))
         .map((draw) => {
           const part: MethodShare = { method: draw.method, share: draw.shares.get(index) ?? 0 };
           if (methodTrafficOf(draw) > 0) part.actualShare = actualShare! / methodTrafficOf(draw);
           return part;
         });
-      return {
+      const own = {
         id,
         name: choice.name,
         merchant: channel.merchant && [...channel.merchant],
         provider: choice.provider,
         fee: channel.fee,
-        ...snapshot.conditionOf(compiled),
         weight,
-        ...shares[place]!,
-        ...(traffic > 0 && { actualShare: actualShare! / traffic }),
-        ...(methods.length > 0 && { methods }),
-        ...figures,
         caps: caps?.statuses() ?? [],
         volume: volumes.get(id) ?? {},
         rebate: snapshot.strategy.rebate(index),
       };
+      // This is several times quicker than spreading, which tells with a thousand channels.
+      const report: ChannelReport = Object.assign(
+        own,
+        snapshot.conditionOf(compiled),
+        shares[place]!,
+        figures,
+      );
+      report.actualShare = traffic > 0 ? actualShare! / traffic : undefined;
+      if (methods.length > 0) report.methods = methods;
+      return report;
     }),
   };
 }
