@@ -5,7 +5,7 @@ import { EditDialog } from "../editing/edit-dialog.js";
 import { MatcherFields } from "../editing/matcher-fields.js";
 import { TimezoneField } from "../editing/timezone-field.js";
 import { useEdit } from "../editing/use-edit.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { Checkbox } from "../ui/checkbox.js";
 import { words } from "../words/index.js";
 import { AdvancedFields } from "./advanced-fields.js";
@@ -18,7 +18,7 @@ import { Section } from "./section.js";
 
 /** Edits a channel or, without `id`, adds one. */
 export function ChannelDialog({ id, onClose }: { id?: string; onClose(): void }): VNode {
-  const nameOf = useChannelName();
+  const { nameOf } = useLive();
   const form = id === undefined ? "new channel" : `channel ${id}`;
   const edit = useEdit({ form, propose: withChannelEdit, redraft: channelEditOf, onClose });
   const untouched: ChannelEdit = { id, typed: {} };

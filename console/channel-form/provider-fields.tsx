@@ -46,7 +46,10 @@ export function ProviderFields({ draft, onChange }: DraftProps): VNode {
 
 type Row<Value> = { name: string; value: Value };
 
-/** A mapping as rows. The rows are kept, so that a name which is being typed overwrites no other for good. */
+/**
+ * Edits a mapping as rows. The rows are kept in state, so that a half-typed name does not erase another row
+ * with that name.
+ */
 function useMappingRows<Value>(
   mapping: Record<string, Value> | undefined,
   onChange: (mapping: Record<string, Value> | undefined) => void,

@@ -18,7 +18,7 @@ interface Props {
   channel: ChannelReport;
   /** Missing for a moment, when the status is of another version than the table. */
   settings: Channel | undefined;
-  /** Of its line in the chart, if it has one. */
+  /** The colour of its line in the chart, if it has one. */
   colour: string | undefined;
   onEdit(): void;
   onToggle(): void;

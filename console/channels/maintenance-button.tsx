@@ -35,7 +35,7 @@ export function MaintenanceButton({ channel, onToggle }: { channel: Channel; onT
   const toggle = async (): Promise<void> => {
     onToggle();
     setWanted(!held);
-    // Taking a channel out is urgent and safe, so nobody else's edit may stand in its way.
+    // Taking a channel out is urgent and safe, so it is saved even if someone else has just changed the table.
     const saving = held ? api.setStatus(id, "active", fleet.version) : api.setStatus(id, "maintenance");
     await saving.finally(refresh);
     announce((held ? channels.resumed : channels.held)(labelOf(channel)));

@@ -3,7 +3,10 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import uPlot from "uplot";
 import { axisColour, gridColour } from "./colours.js";
 
-/** What sets one kind of chart apart. A new one draws the chart afresh, so it must keep its identity between renders. */
+/**
+ * The options of one kind of chart. A new object redraws the chart from scratch, so it must keep its identity
+ * between renders.
+ */
 export interface Look extends Pick<uPlot.Options, "scales"> {
   x: uPlot.Axis;
   y: uPlot.Axis;

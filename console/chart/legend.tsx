@@ -4,7 +4,7 @@ import { lineColours } from "./colours.js";
 interface Props {
   /** In the order of the colours. */
   entries: { name: string; figure: string }[];
-  /** The time under the pointer, which the figures are then of. */
+  /** The time under the pointer. While it is set, the figures are those of that time. */
   pointed: string | undefined;
 }
 

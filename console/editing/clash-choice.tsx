@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useId } from "preact/hooks";
 import type { Clash, Side } from "../../src/table/merge.js";
 import { settingLabel, writeSetting } from "../history/settings.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { words } from "../words/index.js";
 
 interface Props {
@@ -12,7 +12,7 @@ interface Props {
 }
 
 export function ClashChoice({ clash, chosen, onChoose }: Props): VNode {
-  const nameOf = useChannelName();
+  const { nameOf } = useLive();
   const group = useId();
   const write = (value: unknown): string => {
     if (value === undefined) return words.history.setting.removed;

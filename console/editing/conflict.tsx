@@ -10,7 +10,7 @@ import { words } from "../words/index.js";
 import { ClashChoice } from "./clash-choice.js";
 import type { Edit } from "./use-edit.js";
 
-/** A choice stands only for the values that were shown when it was made. */
+/** A choice holds only for the values that were shown when it was made. */
 const keyOf = (clash: Clash): string => JSON.stringify(clash);
 
 export function Conflict({ edit }: { edit: Edit }): VNode {

@@ -33,7 +33,7 @@ export function typedBetween<T extends object>(before: T | undefined, after: T):
   ) as Partial<T>;
 }
 
-/** Weights go on all channels or on none, so giving one fixes the others where they are. */
+/** Weights go on all channels or on none, so setting one gives the others their present weights. */
 export function weightedChannels(table: Table): Channel[] {
   const weights = baseWeights(table);
   return table.channels.map((channel, index) => ({ ...channel, weight: weights[index] }));

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { ChangeList } from "../history/change-list.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { labelOf, type NameOf } from "../live/names.js";
 import { ErrorNotice } from "../ui/error-notice.js";
 import { Loading } from "../ui/loading.js";
@@ -14,7 +14,7 @@ import { ShareChanges } from "./share-changes.js";
 import type { Edit } from "./use-edit.js";
 
 export function Review({ edit: { preview, error, checking, proposed } }: { edit: Edit }): VNode {
-  const liveName = useChannelName();
+  const liveName = useLive().nameOf;
   const nameOf = useMemo((): NameOf => {
     const labels = new Map(proposed?.channels.map((channel) => [channel.id, labelOf(channel)]));
     return (id) => labels.get(id) ?? liveName(id);

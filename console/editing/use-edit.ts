@@ -14,9 +14,9 @@ import { usePreview } from "./use-preview.js";
 interface EditOptions<Draft> {
   /** Names the form, whose draft is kept until it is saved or cancelled. */
   form: string;
-  /** The table that a draft makes of `base`, if any yet. It must keep its identity between renders. */
+  /** Gives `base` with the draft applied, if there is one yet. This function must keep its identity between renders. */
   propose(base: Table, draft: Draft | undefined): Table | undefined;
-  /** The draft that makes `merged` of `live`. */
+  /** Gives the draft that would turn `live` into `merged`. */
   redraft(merged: Table, draft: Draft, live: Table): Draft;
   commit?(proposed: Table, ifVersion: number): Promise<EditResult>;
   onClose(): void;
@@ -28,7 +28,7 @@ export interface Edit {
   /** The live table until something is typed, and from then on the one that it was typed over. */
   base: VersionedTable;
   proposed: Table | undefined;
-  /** Of the last draft that was checked, which is an earlier one while `checking`. */
+  /** The preview of the last draft that was checked. While `checking`, that is an earlier draft. */
   preview: Preview | undefined;
   error: ServiceError | undefined;
   checking: boolean;

@@ -3,10 +3,10 @@ import type { HistoryEntry } from "../../src/router/types.js";
 import { useLive } from "../live/context.js";
 import { api } from "../service/api.js";
 
-/** The live first page and the older ones that were read, with the way to read one more while there is one. */
+/** Gives the live first page and the older pages read so far, and a way to read the next one if there is any. */
 export function useWholeHistory(): { entries: HistoryEntry[]; readMore?(): Promise<void> } {
   const { history: first, olderHistory } = useLive().fleet;
-  // It has the first page of its time too, since new versions push entries off that page.
+  // This also keeps the first page as it was, since new versions push entries off that page.
   const [read, setRead] = useState<{ entries: HistoryEntry[]; next: number | undefined }>();
   const { entries, next } = useMemo(() => {
     const last = first.at(-1);

@@ -14,9 +14,10 @@ export interface Live {
   canSettle: boolean;
   /** A change could not be saved now. */
   locked: boolean;
+  /** Gives a channel's name and id, as they were at a time or as they are now. */
   nameOf(id: string, at?: string): string;
   refresh(): Promise<void>;
-  /** Tells the operator, in passing, that something was done. */
+  /** Shows the operator a brief message that something was done. */
   announce(message: string): void;
 }
 
@@ -24,9 +25,4 @@ export const LiveContext = createContext<Live | undefined>(undefined);
 
 export function useLive(): Live {
   return useContext(LiveContext)!;
-}
-
-/** Gives a channel's name and id, as they were at a time or as they are now. */
-export function useChannelName(): (id: string, at?: string) => string {
-  return useLive().nameOf;
 }

@@ -11,7 +11,7 @@ export interface Fleet extends VersionedTable {
   status: Status;
   /** Set where `status` has this merchant's channels alone. */
   merchant: string | undefined;
-  /** Its first page, newest first. A merchant's token gets none. */
+  /** The history's first page, newest first. A merchant's token gets none. */
   history: HistoryEntry[];
   /** Where the history's next page begins, if it has one. */
   olderHistory: number | undefined;
@@ -66,7 +66,7 @@ async function readTable({ merchant, timezone }: Session, status: Status): Promi
   return { table: { timezone, channels }, version: status.version };
 }
 
-/** While the store is away, what was last read from it stands. */
+/** While the store is unavailable, gives what was last read from it. */
 async function fromStore<T>(status: Status, last: T, read: (last: T) => Promise<T>): Promise<T> {
   if (status.degraded) return last;
   try {

@@ -5,14 +5,14 @@ interface Polled<T> {
   /** The last good answer, kept through errors. */
   value?: T;
   error?: ServiceError;
-  /** Asks now, and settles once the answer is shown. */
+  /** Polls now, and resolves once the answer is shown. */
   refresh(): Promise<void>;
 }
 
-/** How long to wait between questions. After an error that may pass, it is never long. */
+/** How long to wait between requests. After a temporary error, the wait is always short. */
 export const pauses = { live: 500, slow: 3_000, once: Number.POSITIVE_INFINITY };
 
-/** Keeps asking, one question at a time. A new `ask` starts afresh, so it must keep its identity between renders. */
+/** Polls, with one request at a time. A new `ask` restarts it, so `ask` must keep its identity between renders. */
 export function usePolling<T>(ask: (last: T | undefined) => Promise<T>, pauseMs = pauses.live): Polled<T> {
   const [, redraw] = useState({});
   const polled = useMemo(() => {

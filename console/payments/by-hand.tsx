@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { limits } from "../../src/limits.js";
 import type { AttemptView, PaymentView, Settlement } from "../../src/payments/types.js";
 import { useDraft } from "../editing/use-draft.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { api } from "../service/api.js";
 import { ActionDialog } from "../ui/action-dialog.js";
 import { Notice } from "../ui/notice.js";
@@ -21,7 +21,7 @@ const { byHand } = words;
 /** No outcome is chosen beforehand, since a wrong one ships goods unpaid or lets a payer be charged again. */
 export function SettleDialog({ attempt, onDone, onClose }: Props & { attempt: AttemptView }): VNode {
   const { reference, channel, at } = attempt;
-  const nameOf = useChannelName();
+  const { nameOf } = useLive();
   const { outcome, note, noteField, change, discard } = useEntry(`settle ${reference}`);
   const settle = (): Promise<unknown> => api.settle({ reference, outcome: outcome!, note }).finally(onDone);
   return (

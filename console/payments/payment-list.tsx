@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { PaymentPage, PaymentView } from "../../src/payments/types.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { paymentLink, setAddress, useAddress } from "../shell/route.js";
 import { Button } from "../ui/button.js";
 import { ColumnHeads } from "../ui/column-heads.js";
@@ -12,7 +12,7 @@ import { StandingPills } from "./standing-pills.js";
 import { summary } from "./summary.js";
 
 export function PaymentList({ payments }: { payments: PaymentView[] }): VNode {
-  const nameOf = useChannelName();
+  const { nameOf } = useLive();
   const { id, routed } = words.payments;
   return (
     <table class="payments">

@@ -11,7 +11,7 @@ const tones: Record<PaymentView["state"], Tone> = {
   free: "plain",
 };
 
-/** A payment's standing in a list: what is wrong with it, or else its state. */
+/** Shows what is wrong with a payment in a list, or else its state. */
 export function StandingPills({ payment: { state, attention, attempts } }: { payment: PaymentView }): VNode {
   if (attention) {
     return (

@@ -1,7 +1,7 @@
 import type { PaymentTraits } from "../../src/payments/types.js";
 import { money } from "../words/format.js";
 
-/** As in "19.99 CNY · alipay · CN", or empty for a payment that says nothing of itself. */
+/** As in "19.99 CNY · alipay · CN". It is empty for a payment with none of these details. */
 export function summary(payment: Omit<PaymentTraits, "expiresAt">): string {
   const { merchant, amount, currency, method, country, attributes = {} } = payment;
   const sum = amount !== undefined && currency ? money(amount, currency) : currency;

@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { Rule } from "../../src/table/types.js";
 import { writeSetting } from "../history/settings.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { words } from "../words/index.js";
 
 export function RuleSummary({ rule: { name, when, use }, place }: { rule: Rule; place: number }): VNode {
-  const nameOf = useChannelName();
+  const { nameOf } = useLive();
   const { rules } = words;
   return (
     <div class="rule-summary">

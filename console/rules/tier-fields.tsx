@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Channel } from "../../src/table/types.js";
-import { useChannelName } from "../live/context.js";
+import { useLive } from "../live/context.js";
 import { labelOf } from "../live/names.js";
 import { Button } from "../ui/button.js";
 import { SelectField } from "../ui/select-field.js";
@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function TierFields({ title, tier, channels, onChange, onRemove }: Props): VNode {
-  const nameOf = useChannelName();
+  const { nameOf } = useLive();
   const [picked, setPicked] = useState<string>();
   const others = channels.filter(({ id }) => !Object.hasOwn(tier, id));
   const next = others.find(({ id }) => id === picked) ?? others[0];

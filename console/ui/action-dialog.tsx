@@ -11,7 +11,7 @@ interface Props {
   confirm: string;
   act(): Promise<unknown>;
   onClose(): void;
-  /** Called once what was typed is done with: on success or Cancel, but not on Escape. */
+  /** Called on success or Cancel, when what was typed can be discarded. Escape does not call it. */
   onFinish?(): void;
   children: ComponentChildren;
 }

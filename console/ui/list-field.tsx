@@ -15,7 +15,7 @@ interface Props {
   codes?: boolean;
 }
 
-/** Several values in one line, with any of the marks that people put between them. */
+/** Takes several values in one line, separated by any of the usual punctuation marks. */
 export function ListField({ values = [], onChange, codes, help, ...field }: Props): VNode {
   const [known] = useState(values);
   const [typed, setTyped] = useState("");

@@ -14,7 +14,7 @@ interface Props<Row extends object> {
   ): ComponentChildren;
 }
 
-/** A list of like things, each a row of fields. */
+/** Edits a list, with a row of fields for each item. */
 export function Rows<Row extends object>({
   rows = [],
   addLabel,

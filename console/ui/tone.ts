@@ -1,2 +1,2 @@
-/** Each is a class that sets a colour; words always say the same thing beside it. */
+/** Each is a CSS class that sets a colour. The text beside it always says the same in words. */
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";

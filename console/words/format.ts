@@ -36,7 +36,7 @@ const tinyShare = 0.0001;
 export function percent(fraction: number | undefined): string {
   if (fraction === undefined) return blank;
   if (fraction === 0 || fraction >= 0.01) return percents.format(fraction);
-  // Among a thousand channels every share is small, and a small share is not no share.
+  // Among a thousand channels every share is small, and must not be rounded to 0%.
   return fraction < tinyShare ? `<${smallPercents.format(tinyShare)}` : smallPercents.format(fraction);
 }
 

@@ -3,7 +3,7 @@
 /** Writes one line. `labels` are made by `label`, with commas between. `suffix` is for a summary's `_sum` and `_count`. */
 export type AddSample = (labels: string, value: number, suffix?: string) => void;
 
-/** A series' samples are written as they are found, since a thousand channels have some twenty thousand. */
+/** Samples are written one by one and not collected, since a thousand channels have some twenty thousand. */
 export type Samples = (add: AddSample) => void;
 
 export function label(name: string, value: string): string {

@@ -33,7 +33,7 @@ export interface StatusSources {
   backlog: Backlog;
 }
 
-/** The metrics have no series by method, so they can spare a draw for each. */
+/** `byMethod` is off for the metrics, which have no series by method and need not pay for those draws. */
 export function statusOf(
   sources: StatusSources,
   merchant: string | undefined,
@@ -57,7 +57,7 @@ export function statusOf(
     return rivals.reduce((sum, { id }) => sum + (measured.get(id)!.actualShare ?? 0), 0);
   });
   const drawsOf = methodDraws(snapshot, { offline });
-  // Nor is a channel's traffic counted by method.
+  // Traffic is not counted by method either, so it is known only where each channel takes one method.
   const methodTrafficOf = memoized(({ accepting }: MethodDraw) =>
     accepting.every(({ channel }) => channel.accepts?.method?.length === 1) ? trafficOf(accepting) : 0,
   );
@@ -95,7 +95,7 @@ export function statusOf(
         volume: volumes.get(id) ?? {},
         rebate: snapshot.strategy.rebate(index),
       };
-      // This is several times quicker than spreading, which tells with a thousand channels.
+      // With a thousand channels, this is much quicker than spreading the parts into one object.
       const report: ChannelReport = Object.assign(
         own,
         snapshot.conditionOf(compiled),

@@ -32,7 +32,7 @@ export function dayName(day: number): string {
 const DATES_KEPT = 1000;
 const dates = new Map<number, string>();
 
-/** What `toISOString` gives, several times as fast. An export writes five times for each of its rows. */
+/** Gives the same as `toISOString`, several times as fast. An export formats five instants for each of its rows. */
 export function isoTime(at: number): string {
   const day = Math.floor(at / DAY_MS);
   if (!dates.has(day)) {

@@ -28,7 +28,10 @@ const channelsSchema = list(channelSchema);
 /** What each checked table held when it was handed out. One table is often loaded, previewed and then applied. */
 const checkedTexts = new WeakMap<object, string>();
 
-/** The table, checked and tidied, or `invalid_table` with every problem. `found` are those its reader met. */
+/**
+ * Gives the table checked and normalised, or fails with every problem. `found` are the problems that its
+ * file's reader met.
+ */
 export function checkTable(input: unknown, locate: Locate, found: Problem[] = []): Table {
   const known = checkedTexts.get(input as object);
   const copy: Table | undefined = known && JSON.parse(known);
@@ -70,7 +73,10 @@ export function checkEdit(input: unknown, live: Table, locate: Locate): Table {
   };
 }
 
-/** The items that differ from their live ones, their places, and the whole list with others in those places. */
+/**
+ * Finds the items that differ from their live ones, and their places. `with` gives the whole list with those
+ * replaced.
+ */
 function sortOut<T>(
   items: unknown[],
   liveOf: (item: { id?: unknown } | undefined, at: number) => T | undefined,
@@ -95,7 +101,10 @@ export function checkValues(input: unknown, locate: Locate, found: Problem[]): T
   return checkPart(input, { schema: tableSchema, value: input, isPartial: true }, locate, found);
 }
 
-/** Checks `live` with other channels, of which only those from `start` up to `end` are new. Gives those. */
+/**
+ * Checks `live` with `channels` in place of its own, and gives those from `start` up to `end`, which are the
+ * changed ones.
+ */
 export function checkChannels(
   live: Table,
   channels: unknown[],

@@ -1,6 +1,6 @@
 import type { Channel, Table } from "./types.js";
 
-/** What is taken for a checked value: a number for text, and one item for a list. */
+/** What a user may write for a checked value: a number in place of text, and one item in place of a list. */
 type Lenient<T> = T extends string
   ? string | number
   : T extends readonly (infer Item)[]

@@ -60,7 +60,7 @@ export function itemsOf(key: string, list: unknown, before?: Parts): Parts {
   const fresh = [...items.keys()].filter((name) => !before.has(name));
   if (gone.length !== fresh.length) return items;
   const pairs = fresh.map((name, place) => [name, gone[place]!] as const);
-  // A rule that has nothing in common with the one that went is a new rule.
+  // A rule that has nothing in common with the removed one is a new rule.
   const formerNames = new Map(
     pairs.filter(([name, former]) => key !== "rules" || shareAField(items.get(name), before.get(former))),
   );

@@ -18,7 +18,7 @@ export function patchChannel(table: Table, id: string | number, patch: ChannelPa
       { field: "id", ...fault("a channel's id cannot change", "wrong_shape") },
     ]);
 
-  // Weights go on all channels or on none, so the first one given fixes the rest where they are.
+  // Weights go on all channels or on none, so setting the first gives the others their present weights.
   const weights = patch.weight === undefined || patch.weight === null ? undefined : baseWeights(table);
   const channels = weights
     ? table.channels.map((channel, at) => ({ ...channel, weight: weights[at] }))
@@ -35,7 +35,7 @@ export function patchChannel(table: Table, id: string | number, patch: ChannelPa
   return { ...table, channels: channels.with(index, checked!) };
 }
 
-/** A new, checked table with these channels at its end. A problem's place is told within what was given. */
+/** A new, checked table with these channels at its end. A problem's field is relative to what was given. */
 export function withChannels(table: Table, given: ChannelInput | readonly ChannelInput[]): Table {
   const isList = Array.isArray(given);
   if (isList && given.length === 0)
@@ -64,7 +64,10 @@ export function withChannels(table: Table, given: ChannelInput | readonly Channe
   return { ...table, channels: [...table.channels, ...added] };
 }
 
-/** Of the keys that go on all channels or on none. A fee is such a key only where there are no weights. */
+/**
+ * The keys that go on all channels or on none, and that this table has on none. A fee counts only where there
+ * are no weights.
+ */
 function keysThatNoneHas({ channels: [first] }: Table): (keyof Channel)[] {
   const keys: (keyof Channel)[] = first!.weight === undefined ? ["merchant", "weight", "fee"] : ["merchant"];
   return keys.filter((key) => first![key] === undefined);

@@ -15,7 +15,7 @@ export function parseTable(input: unknown, stored?: Pick<Table, "timezone">): Ta
   return keepingZone(input, stored, (table) => checkTable(table, locate));
 }
 
-/** The same, for a table that is to replace `live`. It shares with that the channels and rules that stay as they are. */
+/** The same, for a table that is to replace `live`. The result shares the unchanged channels and rules with `live`. */
 export function parseEdit(input: unknown, live: Table): Table {
   return keepingZone(input, live, (table) => checkEdit(table, live, locate));
 }

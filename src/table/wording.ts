@@ -21,7 +21,7 @@ export function faultOf({ message, problems }: PaydrawError): Fault {
 
 /** Refuses one value. The caller that knows its place adds that. */
 export function refuse(message: string, code?: Fault["code"], values?: Fault["values"]): never {
-  // A stack says nothing of a user's value, and for a file full of bad ones would be most of the work.
+  // A stack trace is of no use here, and making one for each bad value of a large file would be most of the work.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   const error = new PaydrawError(
@@ -40,7 +40,7 @@ export function quote(text: string): string {
   return JSON.stringify(short).replace(/[\p{Cc}\p{Cf}]/gu, (c) => `\\u{${c.codePointAt(0)!.toString(16)}}`);
 }
 
-/** "; did you mean …?" when one of the known words is a slip of the hand away, else nothing. */
+/** Gives "; did you mean …?" if the word looks like a typo of a known one, and otherwise nothing. */
 export function suggestion(word: string, known: Iterable<string>): string {
   const found = nearest(word, known);
   return found === undefined ? "" : `; did you mean ${quote(found)}?`;
@@ -57,7 +57,7 @@ export function nearest(word: string, known: Iterable<string>): string | undefin
   return best;
 }
 
-/** Counts two swapped neighbours as one edit, since that is the commonest slip. */
+/** Counts two swapped letters as one edit, since that is the commonest typo. */
 function editDistance(a: string, b: string): number {
   let older: number[] = [];
   let last = Array.from({ length: b.length + 1 }, (_, j) => j);

@@ -8,7 +8,7 @@ import { checkTokens, tokensIn } from "./tokens/configured.js";
 export { type AlertOptions, type Alerts, sendAlerts } from "./alerts/sender.js";
 
 export interface PluginOptions {
-  /** Yours to close, after the app. */
+  /** The plugin does not close it. Close it yourself, after the app. */
   router: Router;
   /** The router's own store. Left out, named tokens do not work. */
   store?: Store;

@@ -24,7 +24,7 @@ const IDLE_MS = 75_000;
 
 /** The API as a server of its own. */
 export async function listen({ host, port, accessLog, ...options }: ListenOptions): Promise<Listener> {
-  // Fastify gets no logger, which would cost each request a child of its own.
+  // Fastify gets no logger, since it would make a child logger for every request.
   const app = Fastify({
     requestTimeout: limits.requestMs,
     connectionTimeout: IDLE_MS,
@@ -39,7 +39,7 @@ export async function listen({ host, port, accessLog, ...options }: ListenOption
   );
   if (accessLog) {
     app.addHook("onResponse", async (request, { statusCode: status, elapsedTime: ms }) => {
-      // The route and not the URL, where a careless client may have put a token.
+      // The log has the route and not the URL, where a careless client may have put a token.
       const { method, ip, routeOptions } = request;
       options.log.info({ method, route: routeOptions.url, status, ms, ip }, "request");
     });

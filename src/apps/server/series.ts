@@ -11,7 +11,7 @@ export interface Point {
 
 const FINE_SPAN_MS = 5 * 60_000;
 const WHOLE_SPAN_MS = 60 * 60_000;
-/** Of the points older than the fine span, one in this many stays. */
+/** Of the points that are older than five minutes, one in this many is kept. */
 const THINNING = 15;
 /** A larger table is read less often than once a second, so the record's size has a bound. */
 const READINGS_A_SECOND = 100;

@@ -10,7 +10,10 @@ import { type Fault, faultOf, quote, refuse, suggestion } from "../wording.js";
 
 type Payload = z.core.ParsePayload<unknown>;
 
-/** Of one mapping's unknown keys. Finding the nearest known key is slow, and so many are no slips. */
+/**
+ * Only this many of a mapping's unknown keys get a suggestion. Finding one is slow, and so many are unlikely
+ * to be typos.
+ */
 const KEYS_ADVISED = 8;
 
 export function isMapping(value: unknown): value is Record<string, unknown> {
@@ -25,7 +28,7 @@ export function scalar<T>(
 ): z.ZodType<T> {
   const readValue = (value: unknown): T => {
     const result = read(textOf(value, maxLength));
-    // The tidy spelling can be the longer one, and has to pass the next check too.
+    // The normalised spelling can be longer, and must still pass when the table is checked again.
     if (typeof result === "string") checkLength(result, maxLength);
     return result;
   };

@@ -29,7 +29,7 @@ const cap = mapping({
 }).check(
   across(({ amount, count }) => {
     if (amount === undefined && count === undefined) return fault("needs an amount or a count", "missing");
-    // Other routers read a cap of 0 as no cap.
+    // Some payment gateways read a cap of 0 as no cap, so it is ambiguous.
     const zero = count === 0 || (amount !== undefined && parseMoney(amount).amount === 0);
     return zero && fault("a cap of 0 is unclear: leave it out for no cap, or disable the channel", "zero");
   }),
@@ -143,7 +143,7 @@ function oneLimitEach({ per, amount, count }: Cap): Cap[] {
   ];
 }
 
-/** Two readings of one clock compare the same in any zone. */
+/** Two local times are in the same order in any time zone, so UTC will do for comparing them. */
 function withOffset(instant: string): string {
   return hasOffset(instant) ? instant : `${instant}Z`;
 }

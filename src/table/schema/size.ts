@@ -8,10 +8,10 @@ interface Size {
   characters: number;
 }
 
-/** Of the channels and rules of live tables. Those never change, and an edit keeps most of them. */
+/** The sizes of live tables' channels and rules, which never change. An edit keeps most of them. */
 const knownSizes = new WeakMap<object, Size>();
 
-/** Refuses an outsize table before any work is done on it. What YAML aliases repeat counts each time. */
+/** Refuses a table that is too large before any work is done on it. Whatever a YAML alias repeats counts each time. */
 export function outsize(table: Record<string, unknown>, live?: Table): Flaw | undefined {
   const overlong = overlongList(table);
   if (overlong) return overlong;

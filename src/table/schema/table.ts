@@ -22,7 +22,7 @@ const rule = mapping({
   ),
 }).meta({ title: "Rule" });
 
-/** Each value by itself. `parseTable` also checks how they fit together. */
+/** This checks each value by itself. `parseTable` also checks how they fit together. */
 export const tableSchema = mapping({
   strategy: value.strategy.optional(),
   timezone: value.timezone.optional(),

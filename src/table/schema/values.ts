@@ -139,7 +139,7 @@ function oneOf<const Word extends string>(typed: string, words: readonly Word[])
   const plain = plainText(typed).toLowerCase();
   const found = words.find((word) => word === plain);
   if (found) return found;
-  // "inactive" is two letters from "active", and no slip for it.
+  // "inactive" is two letters away from "active", but is not a typo of it.
   const slips = words.filter((word) => !plain.endsWith(word));
   return refuse(
     `${quote(typed)} is not one of ${words.join(", ")}${suggestion(plain, slips)}`,

@@ -3,7 +3,7 @@ import type { FleetEvent } from "../../../router/types.js";
 
 const FIRST_WAIT_MS = 1_000;
 const LONGEST_WAIT_MS = 5 * 60_000;
-/** About a day's worth. */
+/** With the growing waits between them, these tries span about a day. */
 const MOST_TRIES = 300;
 
 export const OUTBOX_FORMAT = 1;
@@ -17,14 +17,17 @@ export interface Delivery {
 /** The fleet's unsent alerts, as stored. Each keeps its own event, so it outlasts the event log. */
 export interface Outbox {
   format: number;
-  /** The newest event taken in. Its time tells it from one of the same number in a log that began again. */
+  /**
+   * The newest event that was queued. Its time tells it apart from an event with the same number in a log that
+   * was reset.
+   */
   seen?: { number: number; at: string };
   pending: Delivery[];
   /** No instance posts before this time, so that the fleet as a whole keeps to the receiver's rate limit. */
   quietUntil?: number;
 }
 
-/** Takes in events to send at once. Past the limit, the oldest go. */
+/** Queues events to be sent now. If the queue passes its limit, the oldest are dropped. */
 export function withEvents(outbox: Outbox, events: FleetEvent[]): Outbox {
   const fresh = events.map((event) => ({ event, tries: 0, dueAt: 0 }));
   return { ...outbox, pending: [...outbox.pending, ...fresh].slice(-limits.events) };

@@ -1,4 +1,4 @@
-// How each chat service's group robot wants a message, and how it says that it did not take one.
+// The message format of each chat service's group robot, and how each one reports a refusal.
 import { createHmac } from "node:crypto";
 
 export interface Robot {
@@ -90,7 +90,7 @@ function codedReply(
   };
 }
 
-/** A tag in an order's id could call on everyone in the group, and plain text has no way to escape one. */
+/** A tag in an order's id could mention everyone in the group, and plain text has no way to escape one. */
 function withoutTags(text: string): string {
   return text.replaceAll("<", "‹").replaceAll(">", "›");
 }

@@ -19,12 +19,12 @@ export interface AlertOptions {
   /** The router's own store. */
   store: Store;
   url: string;
-  /** Left out: a chat robot's, if the URL is of that robot's shape, and otherwise `json`. */
+  /** Default: a chat robot's format if the URL is recognised as one, and otherwise `json`. */
   format?: AlertFormat;
-  /** Signs each alert. Left out: `PAYDRAW_WEBHOOK_SECRET`. */
+  /** Signs each alert. Default: `PAYDRAW_WEBHOOK_SECRET`. */
   secret?: string;
   clock?: Clock;
-  /** Hears of each failed try. Left out: `process.emitWarning`. */
+  /** Called for each failed try. Default: `process.emitWarning`. */
   warn?: (message: string) => void;
 }
 
@@ -34,11 +34,11 @@ export interface Alerts {
 }
 
 const OUTBOX = "alerts";
-/** Exists while someone is sending. The store expires it, so senders need not agree on the time. */
+/** The lock that a sender holds while it sends. The store expires it, so senders need not agree on the time. */
 const CLAIM = "alerts-claim";
 const CLAIM_MS = 2 * POST_TIMEOUT_MS;
 const LOOK_EVERY_MS = 500;
-/** A fleet's first sender sends nothing that is this much older than itself. */
+/** When a fleet's first sender starts, it skips events that are older than this. */
 const LOOK_BACK_MS = 60_000;
 
 /** Posts each of the fleet's events to a webhook, once, however many processes do the same. */
@@ -92,7 +92,7 @@ class Sender implements Alerts {
     this.#alarm.ringBy(this.#parts.clock.now() + LOOK_EVERY_MS);
   }
 
-  /** Takes in new events, or else sends one message. False when there is nothing to do. */
+  /** Queues new events, or else sends one message. Gives false when there is nothing to do. */
   async #step(): Promise<boolean> {
     const { store, clock } = this.#parts;
     const [stored, claim] = (await store.read({ documents: [OUTBOX, CLAIM] })).documents;

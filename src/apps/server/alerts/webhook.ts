@@ -8,7 +8,7 @@ import { alertLine } from "./wording.js";
 
 export const POST_TIMEOUT_MS = 5_000;
 const KEY_PREFIX = "whsec_";
-/** WeCom takes 2,048, and the others more. */
+/** WeCom accepts messages of up to 2,048 bytes, and the other services accept more. */
 const TEXT_BYTES = 2_000;
 const RETRY_AFTER_MS = { unstated: 60_000, most: 3_600_000 };
 

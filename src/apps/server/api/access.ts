@@ -22,12 +22,12 @@ interface Needs {
 const BEARER = /^bearer +(.*)/is;
 const ANYONE: Caller = { name: "anyone", role: "read" };
 
-/** Knows a caller by its bearer token. */
+/** Identifies a caller by its bearer token. */
 export class Access {
-  /** By hash, so that the time of a look-up tells nothing of a token. */
+  /** Keyed by hash, so that the time a look-up takes reveals nothing about a token. */
   readonly #configured: Map<string, Caller>;
   readonly #registry: TokenRegistry | undefined;
-  /** Such a token must not be tried through a proxy, or by a page whose name was pointed at this machine. */
+  /** A short token must not be tried through a proxy, or by a page whose host name was pointed at this machine. */
   readonly #guessable: boolean;
 
   constructor({ token, adminToken }: Tokens, registry: TokenRegistry | undefined) {

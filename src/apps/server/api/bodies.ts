@@ -38,7 +38,7 @@ function parseJson(bytes: Buffer): unknown {
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = Buffer.from('"\\[]{}');
 
-/** Looks before parsing, which would spend far more memory on such a body than its size. */
+/** This is checked before parsing, since parsing such a body would take far more memory than its size. */
 function isTooDeep(bytes: Buffer): boolean {
   let depth = 0;
   let inText = false;

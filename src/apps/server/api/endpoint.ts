@@ -15,7 +15,7 @@ export interface Endpoint<Query extends z.ZodRawShape = z.ZodRawShape> {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** May end in `{id}`. */
   path: string;
-  /** The least that a caller must be. */
+  /** The lowest role that may call it. */
   role: Role | "public";
   /**
    * Says, in a sentence for the OpenAPI document, how `handle` confines a caller to `caller.merchant`.

@@ -25,7 +25,7 @@ export function fieldsIn(body: unknown = {}): unknown {
   return body;
 }
 
-/** Checks what is the service's own, and never reaches a check in the library. */
+/** Checks input that only the service reads, and that the library therefore never checks. */
 export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
   const { success, data, error } = schema.safeParse(input);
   if (success) return data;

@@ -8,7 +8,7 @@ export const statusByCode = {
   invalid_payment: 400,
   invalid_report: 400,
   invalid_input: 400,
-  // Not 503, which a proxy would take for this instance's fault.
+  // A proxy would take a 503 to mean that this instance is failing.
   no_channel: 422,
   payment_conflict: 409,
   already_paid: 409,
@@ -73,7 +73,7 @@ export function errorHandler(
     } else if (error.statusCode === 400) {
       refuse(reply, "invalid_input", error.message);
     } else if (error.statusCode !== undefined && error.statusCode < 500) {
-      // From a host app's own hook, such as a rate limit: its handler answers.
+      // The error is from a host app's own hook, such as a rate limit, so the host's handler answers.
       throw error;
     } else {
       log.error({ err: error, route: request.routeOptions.url }, "request failed");

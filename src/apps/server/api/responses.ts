@@ -1,4 +1,4 @@
-// What the service answers, for the OpenAPI document. The compiler holds each to the library's type.
+// The service's answers, for the OpenAPI document. The compiler checks each against the library's type.
 // A title is the schema's name in the document, and so its class's name in a generated client.
 import { z } from "zod";
 import { actions, outcomes, paymentStates } from "../../../payments/outcomes.js";

@@ -64,7 +64,7 @@ function hourOf({ id, weight, fee, provider }: Channel, at: number, counters: Pa
   );
 }
 
-/** Leaves one of each kind of payment that needs attention, through a router whose clock is a while ago. */
+/** Adds one payment of each kind that needs attention, through a router whose clock is set in the past. */
 export async function addTroubledPayments(options: RouterOptions): Promise<void> {
   const clock = manualClock(Date.now() - 40 * MINUTE_MS);
   const router = await createRouter({ ...options, clock });

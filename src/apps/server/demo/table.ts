@@ -1,6 +1,6 @@
 import type { Table } from "../../../table/types.js";
 
-/** The example's four channels, with caps and rebates that a few minutes of simulated payments move. */
+/** Four channels, with caps and rebate tiers small enough for a few minutes of simulated payments to show progress. */
 export const demoTable: Table = {
   strategy: "quality",
   holdout: "10%",

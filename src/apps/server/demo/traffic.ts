@@ -15,7 +15,7 @@ export const REFUND_RATE = 0.015;
 
 const banks = ["icbc", "ccb", "abc", "boc", "cmb"];
 
-/** The channels that the visitor has put in trouble, by id. */
+/** The ids of the channels that the visitor has broken or blocked. */
 export interface Troubles {
   /** These fail every call. */
   broken: Set<string>;

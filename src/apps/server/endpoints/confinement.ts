@@ -1,4 +1,4 @@
-// What holds a merchant's token to its own merchant.
+// These functions confine a merchant's token to its own merchant.
 import type { ChannelReport, FleetEvent, Status } from "../../../router/types.js";
 import { ownerOf } from "../../../table/merchants.js";
 import { isMapping } from "../../../table/schema/builders.js";
@@ -21,7 +21,10 @@ export function bodyOf<Body extends { merchant?: string }>(call: Call): Body {
   return isMapping(body) ? confined(body, call) : body;
 }
 
-/** A shared channel's volume, caps and findings would tell of the other merchants' trade, and its list of who they are. */
+/**
+ * Hides a shared channel's volume, caps, findings and list of merchants, which would reveal other merchants'
+ * business.
+ */
 export function statusForToken(status: Status, merchant: string): Status {
   const asOwn = (channel: ChannelReport): ChannelReport =>
     ownerOf(channel) === merchant
@@ -38,7 +41,10 @@ export function statusForToken(status: Status, merchant: string): Status {
   return { ...status, channels: status.channels.map(asOwn) };
 }
 
-/** Those about the merchant's payments and its own channels, and the health of the channels that it shares. */
+/**
+ * Keeps the events about the merchant's payments and own channels, and about the health of the channels that
+ * it shares.
+ */
 export function eventsForToken(events: FleetEvent[], { channels }: Status, merchant: string): FleetEvent[] {
   const usable = new Map(channels.map((channel) => [channel.id, channel]));
   return events.filter((event) => {

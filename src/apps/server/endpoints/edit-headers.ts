@@ -6,7 +6,7 @@ import type { EditOptions } from "../../../router/types.js";
 import type { Call } from "../api/endpoint.js";
 import { checked } from "../api/input.js";
 
-/** A proxy that compresses makes a tag weak, and a shell eats its quotes. */
+/** This also accepts a weak tag, which a compressing proxy makes, and one whose quotes a shell has removed. */
 const VERSION_TAG = /^(?:\*|(?:W\/)?"\d{1,15}"|\d{1,15})$/;
 
 export const userHeader = z.object({

@@ -1,4 +1,4 @@
-// A health check's URL may hold a key or name an inner host, so only the admin token sees it.
+// A health check's URL may hold a key or name an internal host, so only an admin token sees it.
 import type { HistoryEntry } from "../../../router/types.js";
 import type { TableChange } from "../../../table/changes.js";
 import type { Channel, Table } from "../../../table/types.js";

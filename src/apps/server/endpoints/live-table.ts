@@ -9,7 +9,7 @@ interface Written {
 /** By router, and then by whether it has the URLs. */
 const caches = new WeakMap<Router, Map<boolean, Written>>();
 
-/** The live table as JSON, written once between changes: no payment is routed while a large one is written. */
+/** The live table as JSON. It is cached until the table changes, since serialising a large one holds up routing. */
 export function liveTable(router: Router, withUrls: boolean): Written {
   if (!caches.has(router)) {
     caches.set(router, new Map());

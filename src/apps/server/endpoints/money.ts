@@ -96,7 +96,7 @@ export const moneyEndpoints: Endpoint[] = [
     async handle(call): Promise<Readable> {
       const { format = "csv", ...filter } = confined(call.query, call);
       const pages = exportPayments(call.router, filter satisfies ExportFilter, format);
-      // A bad filter or an outage is told as an error, before the download has begun.
+      // A bad filter or an outage is answered with an error, before the download has begun.
       const first = await pages.next();
       async function* texts(): AsyncGenerator<string> {
         yield first.value.text;
@@ -185,7 +185,7 @@ export const moneyEndpoints: Endpoint[] = [
   }),
 ];
 
-/** The token says who acts, whatever a body says. */
+/** The author is taken from the token, whatever the body says. */
 function withoutAuthor({ by: _by, ...fields }: z.ZodRawShape): z.ZodRawShape {
   return fields;
 }

@@ -138,7 +138,7 @@ export const paymentEndpoints: Endpoint[] = [
   }),
 ];
 
-/** Many clients cannot post nothing, so `{}` also means that there is no payment. */
+/** Many clients cannot post an empty body, so `{}` also means that there is no payment. */
 function traitsIn(call: Call): PaymentTraits | undefined {
   const fields = bodyOf<PaymentTraits>(call);
   return isMapping(fields) && Object.keys(fields).length === 0 ? undefined : fields;

@@ -19,7 +19,7 @@ export function tokensIn(environment: Environment): Partial<Tokens> {
   return { ...(token && { token }), ...(adminToken && { adminToken }) };
 }
 
-/** A service that listens on a loopback `host` may have short ones, which `Access` keeps to this machine. */
+/** A service on a loopback `host` may have short tokens, which `Access` accepts only from this machine. */
 export function checkTokens({ token, adminToken }: Partial<Tokens>, host = ""): Tokens {
   const min = isLoopback(host) ? 1 : limits.tokenLength.min;
   checkSecret("the routing token (PAYDRAW_TOKEN)", token, min);
@@ -67,7 +67,7 @@ export function storedTokens(file: string): Partial<Tokens> {
   throw new PaydrawError("invalid_input", `${file} lacks a token: delete it for new ones`);
 }
 
-/** Whole or not at all, and of two instances that start together the first wins. */
+/** The file is written atomically. If two instances start together, the first one's tokens are kept. */
 function createOnce(file: string, { token, adminToken }: Tokens): void {
   const draft = `${file}.${randomText()}`;
   const text = `# paydraw tokens, format 1\nPAYDRAW_TOKEN=${token}\nPAYDRAW_ADMIN_TOKEN=${adminToken}\n`;

@@ -23,7 +23,7 @@ export class TokenListFile {
     }
   }
 
-  /** In the background, and in order. */
+  /** Writes happen in the background, in the order of the calls. */
   save(list: TokenList): void {
     this.#saving = this.#saving.then(() => this.#write(list));
   }

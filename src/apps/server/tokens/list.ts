@@ -15,7 +15,7 @@ const listSchema = z.object({
       createdBy: z.string(),
     }),
   ),
-  /** Hashes, kept so that no older copy of the list can bring one back. */
+  /** The hashes of revoked tokens, kept so that no older copy of the list can bring one back. */
   revoked: z.array(z.string()),
 });
 

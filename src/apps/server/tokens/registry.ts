@@ -12,7 +12,7 @@ import { type Caller, hashOf, isConfiguredName, newSecret, newTokenSchema, type 
 const LIST = "tokens";
 /** Changes with the list, so that a poll need not read the whole of it. */
 const REVISION = "tokens-revision";
-/** Requests with unknown tokens share one look at the store in this time, however many they are. */
+/** All requests with unknown tokens within this time share one read of the store. */
 const RECHECK_MS = 50;
 
 interface RegistryOptions {
@@ -140,7 +140,7 @@ export class TokenRegistry {
     }
   }
 
-  /** It merges, so an answer that the store gave earlier but that arrives later undoes nothing. */
+  /** Lists are merged, so an old answer from the store that arrives late undoes nothing. */
   #adopt(list: TokenList): void {
     const next = merged(list, this.#list);
     if (hasAllOf(this.#list, next)) return;

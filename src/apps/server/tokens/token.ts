@@ -3,7 +3,7 @@ import { z } from "zod";
 import { limits } from "../../../limits.js";
 import { merchantSchema } from "../../../payments/schema.js";
 
-/** Each may do all that those before it may. */
+/** Each role may do everything that the roles before it may. */
 export const roles = ["read", "route", "admin"] as const;
 export type Role = (typeof roles)[number];
 
@@ -22,7 +22,7 @@ export interface TokenInfo extends Caller {
   createdBy: string;
 }
 
-/** Who `PAYDRAW_TOKEN` and `PAYDRAW_ADMIN_TOKEN` are. */
+/** The callers that `PAYDRAW_TOKEN` and `PAYDRAW_ADMIN_TOKEN` stand for. */
 export const configuredCallers = {
   token: { name: "routing", role: "route" },
   adminToken: { name: "admin", role: "admin" },
@@ -49,7 +49,7 @@ export const newTokenSchema = z.strictObject({
   merchant: z.string("must be text").trim().pipe(merchantSchema).optional(),
 });
 
-/** Lets a scanner for leaked secrets know one. */
+/** The prefix lets a scanner for leaked secrets recognise a token. */
 const PREFIX = "pdt_";
 
 export function newSecret(): string {
