@@ -81,11 +81,7 @@ export class FollowUps {
     let after: string | undefined;
     do {
       const page = await this.#needs.router.followUps({ after, limit: PAYMENTS_PER_POLL });
-      due.push(
-        ...page.payments.filter(
-          (it) => it.notes?.checkout || it.attempts.some((attempt) => isOurs(it, attempt)),
-        ),
-      );
+      due.push(...page.payments.filter((it) => it.notes?.checkout || it.attempts.some(isOurs)));
       after = page.next;
     } while (after !== undefined && due.length < PAYMENTS_PER_POLL);
     return due.filter(({ followUpAt }) => Date.parse(followUpAt!) <= second);

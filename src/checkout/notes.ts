@@ -23,8 +23,6 @@ export interface OrderNote {
   subject?: string;
   /** When its link stops working, if that is before the attempt expires. */
   endsAt?: number;
-  /** A plain `route` opened this attempt, and the checkout took it over. */
-  adopted?: true;
   /** Since this time it is being closed, and its link is given out no more. */
   closingAt?: number;
   /** No link had been given out by then, so nobody can pay it. */
@@ -59,14 +57,15 @@ export function attemptIn(payment: PaymentView, { reference }: { reference: stri
   return payment.attempts.find((attempt) => attempt.reference === reference)!;
 }
 
-export function isOurs(payment: PaymentView, attempt: AttemptView): boolean {
-  return attempt.followedUp === true || noteOf(payment, attempt).adopted === true;
+/** Whether the checkout routed this attempt, as opposed to a plain call of `route`. */
+export function isOurs(attempt: AttemptView): boolean {
+  return attempt.followedUp === true;
 }
 
 /** The checkout's orders that can still be paid, a declined one too, or that a cancel has left in doubt. */
 export function unsettled(payment: PaymentView): AttemptView[] {
   return payment.attempts.filter((attempt) => {
-    if (!isOurs(payment, attempt) || attempt.reversed) return false;
+    if (!isOurs(attempt) || attempt.reversed) return false;
     const { cancel, calledPaid } = noteOf(payment, attempt);
     if (cancel && (calledPaid || attempt.outcome === "success")) return true;
     return attempt.open || MEANING[attempt.outcome!].state === "stopped";
@@ -89,8 +88,7 @@ export function mustClose(payment: PaymentView, attempt: AttemptView, now: numbe
 
 /** A link given during an outage of the store is in no note, but its attempt has been reported pending. */
 export function mayHaveLink(payment: PaymentView, attempt: AttemptView): boolean {
-  const { link, adopted } = noteOf(payment, attempt);
-  return link !== undefined || adopted === true || attempt.outcome !== undefined;
+  return noteOf(payment, attempt).link !== undefined || attempt.outcome !== undefined;
 }
 
 /** Whether the shop has this attempt's money, or some of it, and no cancel may yet take it back. */
@@ -159,11 +157,7 @@ function stillNeeded(payment: PaymentView): Notes["orders"] {
   for (const [reference, note] of Object.entries(notesOf(payment).orders)) {
     if (live.has(reference)) needed[reference] = note;
     else if (note.cancel)
-      needed[reference] = {
-        cancel: note.cancel,
-        strayCancelUntil: note.strayCancelUntil,
-        adopted: note.adopted,
-      };
+      needed[reference] = { cancel: note.cancel, strayCancelUntil: note.strayCancelUntil };
   }
   return needed;
 }

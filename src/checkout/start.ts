@@ -94,8 +94,12 @@ export class Starter {
   /** Gives nothing if this attempt can have no link, and the payment must be routed again. */
   async #linkFor(decision: Decision, subject: string, refusals: Refusals): Promise<string | undefined> {
     const { reference, channel } = decision;
-    let payment = await this.#router.payment({ reference });
-    if (!isOurs(payment, attemptIn(payment, decision))) payment = await this.#adopt(decision, subject);
+    const payment = await this.#router.payment({ reference });
+    if (!isOurs(attemptIn(payment, decision))) {
+      // Whoever routed it may have charged the payer under another order number, which the checkout could not close.
+      const message = `Payment ${JSON.stringify(payment.id)} has an open attempt that the checkout did not make: report its outcome first.`;
+      throw new PaydrawError("payment_conflict", message, { decision });
+    }
     if (!this.#mayGiveLink(payment, decision)) return undefined;
     const known = noteOf(payment, decision).link;
     if (known !== undefined) return known;
@@ -163,17 +167,6 @@ export class Starter {
       !mustClose(payment, attempt, this.#router.clock.now()) &&
       unsettled(payment).length === 1
     );
-  }
-
-  /** An attempt that something else has reported on may have an order or a charge under another number. */
-  async #adopt(decision: Decision, subject: string): Promise<PaymentView> {
-    const { payment } = await editNotes(this.#router, decision, (notes, payment) => {
-      if (attemptIn(payment, decision).outcome !== undefined) return false;
-      notes.orders[decision.reference] = { subject, ...noteOf(payment, decision), adopted: true };
-    });
-    if (isOurs(payment, attemptIn(payment, decision))) return payment;
-    const message = `Payment ${JSON.stringify(payment.id)} has an open attempt that the checkout did not make: settle that first.`;
-    throw new PaydrawError("payment_conflict", message, { decision });
   }
 }
 

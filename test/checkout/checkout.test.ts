@@ -439,12 +439,20 @@ describe("onPaid", () => {
   });
 });
 
-test("an attempt that was routed and then left is taken up by the next start", async () => {
-  const { checkout, router } = await openShop();
-  const { subject: _subject, ...payment } = order("wechat");
+test("an attempt that a plain route opened is left to its caller, who may be charging it", async () => {
+  const { checkout, router, clock, story, watch } = await openShop();
+  const calls = watch("ali-1");
+  const { subject: _subject, ...payment } = order("alipay");
   const { reference } = await router.route(payment);
-  expect((await checkout.start(order("wechat"))).decision).toMatchObject({ reference, repeat: true });
-  expect(await checkout.cancel("order-1")).toMatchObject({ state: "free" });
+  for (const method of ["alipay", "wechat"])
+    await expect(checkout.start(order(method))).rejects.toMatchObject({ code: "payment_conflict" });
+  await clock.advance(5 * MINUTE);
+  expect(await checkout.cancel("order-1")).toMatchObject({ state: "open" });
+  expect(calls).toEqual([]);
+
+  await router.report({ reference, outcome: "voided" });
+  await checkout.start(order("wechat"));
+  expect(await story()).toBe("ali-1 voided, wx pending");
 });
 
 test("two merchants' orders of one id are kept apart", async () => {
