@@ -103,6 +103,21 @@ test("a spreadsheet changes no id in the export, and runs none", async () => {
   expect((await paydraw("replay", "all.csv")).stdout).toContain("12 attempts at 12 payments");
 });
 
+test("replay keeps apart the payments and channels of an export whose ids look alike", async () => {
+  const ids = ["a", " a", "a ", "`a", "=1", "'=1", "1.0", "null"];
+  const { paydraw, json } = await shop({ channels: [{ id: "x" }, { id: "X" }] }, async (router) => {
+    for (const [place, id] of ids.entries()) await router.route({ id, channels: [place % 2 ? "x" : "X"] });
+    await router.report({ paymentId: "a", attempt: 1, outcome: "voided" });
+    await router.route({ id: "a" });
+  });
+  await paydraw("export", "-o", "all.csv");
+  expect(await json("replay", "all.csv", "--strategy", "weighted")).toMatchObject({
+    attempts: 9,
+    payments: 8,
+    channels: [{ payments: 4 }, { payments: 4 }],
+  });
+});
+
 test("replay reads an export by its stored chances, and the holdout shows the gain", async () => {
   const table = {
     strategy: "adaptive",

@@ -23,7 +23,7 @@ test("a learner gains on a log with a better channel, the same for the same seed
   expect(await replay(attempts)).toEqual(result);
 });
 
-test("with no table, a payment goes only where the log sent its like", async () => {
+test("with no table, a payment goes only where the log sent similar ones", async () => {
   const routing = ({ method }) => (method === "card" ? [0.5, 0.5, 0] : [0, 0, 1]);
   const { attempts } = syntheticLog({ ...steady, routing }, 2000, 1);
   const { strategies, warnings } = await replay(attempts, { strategies: ["adaptive"] });
@@ -74,6 +74,29 @@ test("a pending row takes the outcome of its later row", async () => {
     { ...row, time: 9, outcome: "success" },
   ]);
   expect(result).toMatchObject({ attempts: 2, payments: 1, logged: { successRate: 1 } });
+});
+
+test("two merchants' orders of one id are two payments, and a table of merchants needs their column", async () => {
+  const rows = ["time,channel,outcome,order_id,shop", "1800000000,a,declined,1,m", "1800000001,b,paid,1,M"];
+  const file = join(folderWith({ "log.csv": rows.join("\n") }), "log.csv");
+  const table = tableOf({ id: "a", merchant: ["m"] }, { id: "b", merchant: ["M"] });
+  const result = await fixed((await readLog(file, { columns: { merchant: "shop" } })).attempts, table);
+  expect([result.payments, shareOf(result, "a"), shareOf(result, "b")]).toEqual([2, 0.5, 0.5]);
+  await expect(fixed((await readLog(file)).attempts, table)).rejects.toThrow(/--merchant-column/);
+});
+
+test("a rate limit turns away none of the orders that a log dates to the same second", async () => {
+  const order = { time: 1_800_000_000_000, channel: "a", outcome: "success", payerMs: 5_000, segment: {} };
+  const table = tableOf({ id: "a", rateLimit: { per: "second", count: 2 } });
+  expect(
+    shareOf(
+      await fixed(
+        Array.from({ length: 20 }, () => ({ ...order })),
+        table,
+      ),
+      "a",
+    ),
+  ).toBe(1);
 });
 
 test("a learner hears of an order only when its payer has paid", async () => {

@@ -1,33 +1,35 @@
 import type { Table } from "../../table/types.js";
 import { quote } from "../../table/wording.js";
+import { hasOrders } from "./feedback.js";
 import { RETRY_WITHIN_MS } from "./first-attempts.js";
 import type { Attempt } from "./log.js";
-import { hasOrders } from "./orders.js";
 import type { LoggedChannel, StrategyEstimate } from "./result.js";
 
-/** Below either, the interval leans on a few heavily weighted payments, and is itself unsure. */
+/** Below either of these, the estimate rests on a few heavily weighted payments, and its interval is unreliable. */
 const THIN = { payments: 200, part: 0.05 };
-/** A smaller part of the payments moves no figure that is shown. */
+/** A smaller part of the payments is not worth a warning. */
 const NOTICEABLE = 0.005;
 
 export function assumptionsOf(payments: Attempt[], table: Table | undefined): string[] {
   return [
     howChancesAreFound(payments),
-    "A channel does as well with more traffic as with less, and payments do not affect one another.",
+    "A channel's success rate does not depend on how much traffic it gets, and payments do not affect one another.",
     `Only first attempts count, so no payment counts twice. ${howRetriesAreFound(payments)}`,
     "A strategy learns only from logged outcomes of the channel it chose, so it learns more slowly than it would live.",
     ...(hasOrders(payments) && payments.every(({ payerMs }) => payerMs === undefined)
-      ? ["Paid orders were paid at once, which flatters a learner. Give their times with --paid-column."]
+      ? [
+          "Paid orders were paid at once, which makes quality and adaptive look better than they are. Give their times with --paid-column.",
+        ]
       : []),
     table
-      ? "The table held throughout. Its caps and rebates are not counted."
-      : "With no --table, weights are the log's own shares, and a payment goes only where the log sent its like.",
+      ? "The table was in force throughout. Its caps, rate limits and rebates are ignored."
+      : "With no --table, weights are the log's own shares, and a payment goes only to channels that the log used for similar payments.",
   ];
 }
 
 function howChancesAreFound(payments: Attempt[]): string {
   const estimated =
-    "channels by nothing but segment, amount and time. Give anything else it went by with --segment.";
+    "channels only by method, currency, country, amount and time. If your routing used other columns, name them with --segment.";
   const logged = payments.filter(({ chance }) => chance !== undefined).length;
   if (logged === 0) return `The log chose ${estimated}`;
   const stored = "Each channel had the chance that the log has stored for it.";
@@ -49,8 +51,8 @@ export function* warningsOf(
   table: Table | undefined,
 ): Generator<string> {
   const known = new Set((table?.channels ?? channels).map(({ id }) => id));
-  const strangers = channels.filter(({ id }) => !known.has(id)).map(({ id }) => quote(id));
-  if (strangers.length > 0) yield `The table lacks ${listed(strangers)}, which the log used.`;
+  const unknown = channels.filter(({ id }) => !known.has(id)).map(({ id }) => quote(id));
+  if (unknown.length > 0) yield `The table lacks ${listed(unknown)}, which the log used.`;
 
   if (channels.every(({ successRate = 1 }) => successRate === 1))
     yield "The log has no failures, so it cannot show which channel succeeds more. A provider's bill lists only what was paid.";
@@ -61,7 +63,7 @@ export function* warningsOf(
     if (unrouted >= NOTICEABLE)
       yield `${name}: no channel of the table takes ${part(unrouted)} of the payments, which count as lost.`;
     if (untried >= NOTICEABLE)
-      yield `${name}: ${part(untried)} of the payments would go to a channel that the log never tried on their like. ` +
+      yield `${name}: ${part(untried)} of the payments would go to a channel that the log never tried on similar payments. ` +
         "The interval allows them any outcome.";
     if (shares.length === 0 || effectivePayments >= Math.max(THIN.payments, THIN.part * payments)) continue;
     const excess = ({ id, share }: { id: string; share: number }): number =>

@@ -1,4 +1,4 @@
-/** An attempt's channel, and its place along whatever is being cut, such as amount or time. */
+/** An attempt's channel, and its position on the axis that is being split, such as amount or time. */
 export interface Point {
   at: number;
   channel: string;
@@ -6,12 +6,12 @@ export interface Point {
 
 /** Fewer attempts than this say too little about a mix. */
 const SMALLEST_RUN = 20;
-/** Bounds the passes over each attempt. */
+/** The deepest level of recursion, which bounds the running time. */
 const DEEPEST = 6;
 
 /**
- * The indexes at which the mix of channels changes by more than chance, in points that are in order: binary
- * segmentation under the Bayesian information criterion. Outcomes play no part.
+ * Finds the indexes in sorted points at which the mix of channels changes by more than chance. It uses binary
+ * segmentation with the Bayesian information criterion, and does not look at outcomes.
  */
 export function mixChanges(points: Point[], depth = 0): number[] {
   const cut = depth < DEEPEST ? bestCut(points) : undefined;
@@ -30,7 +30,7 @@ function bestCut(points: Point[]): number | undefined {
   }
 
   let best: number | undefined;
-  // The price of a cut: one more share for each channel, and the cut's own place.
+  // The criterion's penalty for a cut, whose parameters are a share for each channel and the cut's position.
   let toBeat = ((counts.size + 1) / 2) * Math.log(size);
   let channelTerms = 0;
   for (let cut = 1; cut <= size - SMALLEST_RUN; cut++) {

@@ -1,8 +1,7 @@
 import { parseFee } from "../../table/fee.js";
 import type { Table } from "../../table/types.js";
 import type { Costs } from "./doubly-robust.js";
-import { type Attempt, paid } from "./log.js";
-import { minorAmount } from "./traits.js";
+import { type Attempt, minorAmount, paid } from "./log.js";
 
 export function costsOf(table: Table, payments: Attempt[]): Costs {
   const fees = new Map(

@@ -1,7 +1,7 @@
 import type { Interval } from "../../payments/reporting/types.js";
 import type { Chance } from "../../router/types.js";
 import { type Attempt, paid } from "./log.js";
-import type { Cell, Stratum } from "./strata.js";
+import type { ChannelCounts, Stratum } from "./strata.js";
 
 export interface Estimate {
   successRate: Interval;
@@ -11,27 +11,27 @@ export interface Estimate {
   feeRate: number | undefined;
   /** The part of the payments that each channel would get. */
   shares: Chance[];
-  /** How many payments routed by this strategy would give an estimate as sure as this one. */
+  /** The effective sample size: how many payments routed by this strategy would give an equally precise estimate. */
   effectivePayments: number;
-  /** The part of the payments that would go to a channel which the log never tried on their like. */
+  /** The part of the payments that would go to a channel which the log never tried on similar payments. */
   untried: number;
 }
 
-/** What a payment counts for in the fee rate, and a channel's fee as a part of it: NaN if unknown. */
+/** A payment's weight in the mean fee rate, and a channel's fee as a part of the payment, which is NaN if unknown. */
 export interface Costs {
   volume(payment: Attempt): number;
   feeRate(channel: string, payment: Attempt): number;
 }
 
 const Z_95 = 1.96;
-/** How many attempts a channel's usual rate counts for in a cell. */
+/** Within a stratum, a channel's rate is shrunk towards its usual rate, which counts as this many attempts. */
 const USUAL_RATE_WEIGHT = 4;
 
 /**
- * The doubly robust estimate of a strategy's success rate. A payment counts each channel's expected rate by that
- * channel's chance. For the one channel that the log used, it adds the outcome's surprise, divided by the chance
- * that the channel had: the logged one, or else how often the log used it there. The sum is right if either those
- * chances or the expected rates are.
+ * The doubly robust estimate of a strategy's success rate. For each payment, it sums each channel's expected rate times
+ * the chance that the strategy gives that channel. For the channel that the log used, it adds the residual (the outcome
+ * minus the expected rate), weighted by the strategy's chance over the log's propensity. The estimate is unbiased if
+ * either the propensities or the expected rates are right.
  */
 export class DoublyRobust {
   readonly #costs: Costs;
@@ -52,20 +52,22 @@ export class DoublyRobust {
 
   /** `chances` must have been fixed before the strategy learned of this payment's outcome. */
   add(payment: Attempt, stratum: Stratum, chances: Chance[]): void {
-    const used = stratum.cells.get(payment.channel)!;
+    const used = stratum.counts.get(payment.channel)!;
     const expected = expectedRate(used, payment);
     let weight = 0;
 
     for (const { id, share } of chances) {
       this.#count(id, share);
-      const cell = stratum.cells.get(id);
-      if (cell === undefined) {
+      const counts = stratum.counts.get(id);
+      if (counts === undefined) {
         this.#untried += share;
         continue;
       }
-      if (cell === used) weight = share / (payment.chance ?? used.attempts / stratum.size);
+      if (counts === used) weight = share / (payment.chance ?? used.attempts / stratum.size);
       const successes =
-        cell === used ? share * expected + weight * (paid(payment) - expected) : share * expectedRate(cell);
+        counts === used
+          ? share * expected + weight * (paid(payment) - expected)
+          : share * expectedRate(counts);
       const volume = successes * this.#costs.volume(payment);
       this.#successes += successes;
       this.#volume += volume;
@@ -85,7 +87,7 @@ export class DoublyRobust {
     const loggedRate = this.#loggedSuccesses / payments;
     const untried = this.#untried / payments;
     const tried = this.#successes / payments;
-    // Of untried payments the log says nothing: the estimate takes its own rate, the interval none and all.
+    // The log says nothing of untried payments. The estimate gives them the log's rate, and the interval 0% to 100%.
     const interval = (variance: number, less: number): Interval => {
       const margin = (Z_95 * Math.sqrt(variance)) / payments;
       return {
@@ -113,8 +115,8 @@ export class DoublyRobust {
   }
 }
 
-/** Leaving a payment out of its own cell keeps its luck from passing for the channel's skill. */
-function expectedRate({ attempts, successes, usualRate }: Cell, leftOut?: Attempt): number {
+/** A payment is left out of the rate that predicts it, or its own outcome would bias the estimate. */
+function expectedRate({ attempts, successes, usualRate }: ChannelCounts, leftOut?: Attempt): number {
   const seen = successes - (leftOut ? paid(leftOut) : 0) + USUAL_RATE_WEIGHT * usualRate;
   return seen / (attempts - (leftOut ? 1 : 0) + USUAL_RATE_WEIGHT);
 }

@@ -1,12 +1,16 @@
+import type { Clock } from "../../clock.js";
+import type { Decision, Outcome } from "../../payments/types.js";
+import type { Router } from "../../router/types.js";
 import type { Attempt } from "./log.js";
 import type { Stratum } from "./strata.js";
 
-/** An older outcome no longer stands for the channel as it is now. */
+/** An older outcome says too little about the channel's present state. */
 const FRESH_FOR_MS = 3_600_000;
 
 /**
- * What a strategy gets to learn from: only outcomes of the channel that it chose, never one from the future, and
- * none twice. Where the log chose otherwise, its last unused attempt on that channel and stratum stands in.
+ * Chooses the outcome that a strategy learns from. It is always of the channel that the strategy chose, is never from
+ * the future, and is used once. If the log chose another channel, it is the latest unused attempt on the strategy's
+ * channel in the same stratum.
  */
 export class Feedback {
   readonly #unused = new Map<Stratum, Map<string, Attempt>>();
@@ -19,4 +23,33 @@ export class Feedback {
     unused.delete(attempt.channel);
     return logged.time - attempt.time <= FRESH_FOR_MS ? attempt : undefined;
   }
+}
+
+/** In a log of orders, these say that the payer walked away. */
+const UNPAID = new Set<Outcome>(["pending", "voided", "payer_error"]);
+
+/** Whether the log's attempts open orders that are paid later or never, as QR codes do. */
+export function hasOrders(payments: Attempt[]): boolean {
+  return payments.some(
+    ({ outcome, payerMs }) => payerMs !== undefined || outcome === "pending" || outcome === "voided",
+  );
+}
+
+/** Reports a logged order's outcomes for this attempt, each with the delay that it had in the log. */
+export async function playOrder(
+  router: Router,
+  clock: Clock,
+  { paymentId, attempt }: Decision,
+  logged: Attempt | undefined,
+): Promise<unknown> {
+  const report = (outcome: Outcome, latencyMs?: number): Promise<unknown> =>
+    router.report({ paymentId, attempt, outcome, latencyMs });
+  // With no logged outcome to use, `rejected` closes the attempt without counting for or against the channel.
+  if (!logged) return report("rejected");
+
+  const { outcome, latencyMs } = logged;
+  const payerMs = logged.payerMs ?? (outcome === "success" ? 0 : undefined);
+  if (payerMs === undefined) return report(UNPAID.has(outcome) ? "pending" : outcome, latencyMs);
+  clock.after(payerMs, () => report(outcome));
+  return report("pending", latencyMs);
 }

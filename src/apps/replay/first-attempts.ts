@@ -4,21 +4,23 @@ import { type Attempt, paid, type Segment } from "./log.js";
 export const RETRY_WITHIN_MS = 120_000;
 
 /**
- * Each payment's first attempt, from attempts in order of time. A retry is no fair sample of its channel: it is
- * there because the payment has just failed, and under another strategy it might never have been made.
+ * Each payment's first attempt, from attempts in order of time. Retries are a biased sample: each exists because its
+ * payment has just failed, and under another strategy it might never have been made.
  */
 export function firstAttempts(attempts: Attempt[]): Attempt[] {
   const firsts: Attempt[] = [];
   const placeById = new Map<string, number>();
-  const followsFailure = failureWatch();
+  const looksLikeRetry = retryDetector();
 
   for (const attempt of attempts) {
     if (attempt.paymentId === undefined) {
-      if (!followsFailure(attempt)) firsts.push(attempt);
+      if (!looksLikeRetry(attempt)) firsts.push(attempt);
       continue;
     }
-    const place = placeById.get(attempt.paymentId);
-    if (place === undefined) placeById.set(attempt.paymentId, firsts.push(attempt) - 1);
+    // Two merchants may use the same order id.
+    const key = `${attempt.segment.merchant ?? ""}\0${attempt.paymentId}`;
+    const place = placeById.get(key);
+    if (place === undefined) placeById.set(key, firsts.push(attempt) - 1);
     else if (settles(attempt, firsts[place]!)) {
       const first = firsts[place]!;
       const payerMs = attempt.time + (attempt.payerMs ?? 0) - first.time;
@@ -33,8 +35,10 @@ function settles(later: Attempt, first: Attempt): boolean {
   return first.outcome === "pending" && later.channel === first.channel;
 }
 
-/** It looks only at earlier outcomes, so a new payment mistaken for a retry costs a sample but biases nothing. */
-function failureWatch(): (attempt: Attempt) => boolean {
+/**
+ * Detects retries in a log without ids. It uses only earlier outcomes, so a mistake drops a sample but adds no bias.
+ */
+function retryDetector(): (attempt: Attempt) => boolean {
   const failedAt = new Map<Segment, Map<number, number>>();
   return (attempt) => {
     const { segment, amount, time } = attempt;

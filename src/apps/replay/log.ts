@@ -1,4 +1,5 @@
-import type { Outcome } from "../../payments/types.js";
+import type { Outcome, PaymentTraits } from "../../payments/types.js";
+import { minorDigits } from "../../table/money.js";
 
 /** What a log says of a payment besides its amount. Attempts that agree on all of it share one object. */
 export interface Segment {
@@ -48,4 +49,17 @@ export function byChannel(attempts: Attempt[]): Map<string, Attempt[]> {
 
 export function successesOf(attempts: Attempt[]): number {
   return attempts.reduce((sum, attempt) => sum + paid(attempt), 0);
+}
+
+/** In minor units, where the log gives both amount and currency. */
+export function minorAmount({ amount, segment: { currency } }: Attempt): number | undefined {
+  if (amount === undefined || currency === undefined) return undefined;
+  return Math.round(amount * 10 ** minorDigits(currency));
+}
+
+/** A logged attempt as a payment for the router. */
+export function traitsOf(attempt: Attempt, channels?: string[]): PaymentTraits {
+  const { method, currency, country, attributes } = attempt.segment;
+  const code = country !== undefined && /^[A-Z]{2}$/.test(country) ? country : undefined;
+  return { method, currency, country: code, attributes, amount: minorAmount(attempt), channels };
 }

@@ -1,4 +1,5 @@
 import { limits } from "../../limits.js";
+import { hasMerchants } from "../../table/merchants.js";
 import { type StrategyName, strategyNames, type Table } from "../../table/types.js";
 import { quote, refuse } from "../../table/wording.js";
 import { assumptionsOf, warningsOf } from "./caveats.js";
@@ -29,6 +30,10 @@ export async function replay(attempts: Attempt[], options: ReplayOptions = {}): 
   const channels = loggedChannels(attempts, payments, options.table);
   const table = options.table ?? { channels: channels.map(({ id, payments }) => ({ id, weight: payments })) };
   checkChannels(channels, table);
+  if (hasMerchants(table) && payments.some(({ segment }) => segment.merchant === undefined))
+    refuse(
+      "the table names merchants, so every row of the log needs one: name their column with --merchant-column",
+    );
 
   const costs = costsOf(table, payments);
   const traffic = { payments, strata: stratify(payments), onlyLoggedChannels: !options.table };
@@ -56,15 +61,15 @@ async function runAll(
   const packed = strategies.length > 1 && traffic.payments.length >= PAYMENTS_FOR_THREADS && pack(traffic);
   const parts = strategies.map(() => 0);
   const run = async (name: StrategyName, place: number): Promise<StrategyEstimate> => {
-    const tell = (done: number): void => {
+    const reportProgress = (done: number): void => {
       parts[place] = done;
       const unfinished = strategies.find((_, other) => parts[other]! < 1) ?? name;
       onProgress?.(parts.reduce((sum, part) => sum + part) / parts.length, unfinished);
     };
     const own = { ...table, strategy: name };
     const estimate = packed
-      ? runOnThread({ table: own, traffic: packed, seed }, tell)
-      : runStrategy(own, traffic, seed, tell);
+      ? runOnThread({ table: own, traffic: packed, seed }, reportProgress)
+      : runStrategy(own, traffic, seed, reportProgress);
     return { name, ...(await estimate) };
   };
   if (packed) return Promise.all(strategies.map(run));

@@ -8,11 +8,9 @@ import { manualClock } from "../../testing/manual-clock.js";
 import { seeded } from "../simulate/seeded.js";
 import { costsOf } from "./costs.js";
 import { DoublyRobust, type Estimate } from "./doubly-robust.js";
-import { Feedback } from "./feedback.js";
-import type { Attempt } from "./log.js";
-import { hasOrders, playOrder } from "./orders.js";
+import { Feedback, hasOrders, playOrder } from "./feedback.js";
+import { type Attempt, traitsOf } from "./log.js";
 import type { Stratum } from "./strata.js";
-import { traitsOf } from "./traits.js";
 
 /** A log made ready for any strategy. */
 export interface Traffic {
@@ -20,19 +18,19 @@ export interface Traffic {
   payments: Attempt[];
   /** One for each payment. */
   strata: Stratum[];
-  /** With no table to say which channel takes what, a payment may go only where the log sent its like. */
+  /** With no table, a payment may go only to the channels that the log used in its stratum. */
   onlyLoggedChannels: boolean;
 }
 
 const PAYMENTS_PER_PROGRESS = 10_000;
 /**
- * Each time the clock moves, the router digests what it has seen, which costs more than a payment does. So on a
- * long log it moves only about this often, but is never more than `LONGEST_LAG_MS` behind.
+ * Each time the clock moves, the router updates its statistics, which costs more than a payment does. So on a long log
+ * the clock moves only about this many times, but it is never more than `LONGEST_LAG_MS` behind.
  */
 const CLOCK_STEPS = 4_000;
 const LONGEST_LAG_MS = 300_000;
 
-/** Puts each payment to a real router, in the log's own time, and estimates what its choices would have won. */
+/** Runs the log's payments through a real router at their logged times, and estimates the result of its choices. */
 export async function runStrategy(
   table: Table,
   { payments, strata, onlyLoggedChannels }: Traffic,
@@ -41,11 +39,11 @@ export async function runStrategy(
 ): Promise<Estimate> {
   const clock = manualClock(payments[0]!.time);
   const router = await createRouter({
-    // The estimate counts neither caps nor rebates, so the router must not steer by them, and it is of the strategy alone.
+    // The estimate is of the strategy alone, so the router gets no holdout, caps, rate limits or rebates.
     table: {
       ...table,
       holdout: undefined,
-      channels: table.channels.map(({ caps, rebates, ...channel }) => channel),
+      channels: table.channels.map(({ caps, rateLimit, rebates, ...channel }) => channel),
     },
     clock,
     secret: `the replay of seed ${seed}`,
@@ -62,7 +60,7 @@ export async function runStrategy(
   const feedback = new Feedback();
   const estimate = new DoublyRobust(costsOf(table, payments));
   const opensOrders = hasOrders(payments);
-  // Fixed weights heed nothing but faults and unpaid orders.
+  // With fixed weights, only faults and unpaid orders can change the routing, by ejecting a channel.
   const learns =
     opensOrders ||
     table.strategy !== "weighted" ||
@@ -90,7 +88,7 @@ export async function runStrategy(
         ? router.pick({ ...traits, stickyKey: String(index) }).channel
         : drawn(chances, random());
     const seen = feedback.of(chosen, payment, stratum);
-    if (seen) tell(router, seen);
+    if (seen) observe(router, seen);
   }
   await router.close();
   onProgress(1);
@@ -107,7 +105,7 @@ function drawn(chances: Chance[], fraction: number): string {
   return chances.at(-1)!.id;
 }
 
-function tell(router: Router, attempt: Attempt): void {
+function observe(router: Router, attempt: Attempt): void {
   const { channel, outcome, latencyMs } = attempt;
   const { method, currency, country } = traitsOf(attempt);
   router.observe({ channel, outcome, latencyMs, method, currency, country });

@@ -1,25 +1,27 @@
 import { mixChanges } from "./channel-mix.js";
 import { type Attempt, byChannel, groupBy, successesOf } from "./log.js";
 
-/** Payments alike in segment, amount and period, among which the log's choice of channel is taken as chance. */
+/**
+ * Payments of one segment, amount band and period, within which the log's choice of channel is assumed to be random.
+ */
 export interface Stratum {
   size: number;
   /** The channels that the log used here. */
   channels: string[];
-  cells: Map<string, Cell>;
+  counts: Map<string, ChannelCounts>;
 }
 
-/** One channel's record within a stratum. */
-export interface Cell {
+/** One channel's attempts within a stratum. */
+export interface ChannelCounts {
   attempts: number;
   successes: number;
   /** The channel's success rate over the whole segment. */
   usualRate: number;
 }
 
-/** A smaller segment cannot show how it was routed, so it joins those like it. */
+/** A smaller segment is too small to estimate propensities from, so it is pooled with similar ones. */
 const SMALLEST_SEGMENT = 100;
-/** Changes of mix are sought within this many payments of a segment, so that short ones stand out. */
+/** Changes in the mix of channels are looked for in windows of this many payments, so that brief ones are found. */
 const LONGEST_PERIOD = 2000;
 
 /** Each payment's stratum, in the order of `payments`, which is that of time. */
@@ -69,10 +71,10 @@ function periodsOf(band: Attempt[]): Attempt[][] {
 }
 
 function stratumOf(members: Attempt[], usualRates: Map<string, number>): Stratum {
-  const cells = new Map<string, Cell>();
+  const counts = new Map<string, ChannelCounts>();
   for (const [channel, attempts] of byChannel(members)) {
     const usualRate = usualRates.get(channel)!;
-    cells.set(channel, { attempts: attempts.length, successes: successesOf(attempts), usualRate });
+    counts.set(channel, { attempts: attempts.length, successes: successesOf(attempts), usualRate });
   }
-  return { size: members.length, channels: [...cells.keys()], cells };
+  return { size: members.length, channels: [...counts.keys()], counts };
 }

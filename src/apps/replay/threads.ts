@@ -6,10 +6,10 @@ import type { Attempt, Segment } from "./log.js";
 import type { Traffic } from "./run-strategy.js";
 import type { Stratum } from "./strata.js";
 
-// Copying a long list of objects to a thread takes longer than the thread saves, so it goes as columns.
+// Copying a long list of objects to a thread takes longer than the thread saves, so the log is sent as typed arrays.
 
-/** Each value is the one at its place in `distinct`. */
-interface Coded<T> {
+/** A dictionary-encoded column: value `i` is `distinct[places[i]]`. */
+interface DictionaryColumn<T> {
   distinct: T[];
   places: Uint32Array;
 }
@@ -19,10 +19,10 @@ const FIGURES = ["time", "amount", "latencyMs", "payerMs", "chance"] as const;
 export interface PackedTraffic extends Pick<Traffic, "onlyLoggedChannels"> {
   /** NaN is a missing figure. */
   figures: Record<(typeof FIGURES)[number], Float64Array>;
-  channels: Coded<string>;
-  outcomes: Coded<Outcome>;
-  segments: Coded<Segment>;
-  strata: Coded<Stratum>;
+  channels: DictionaryColumn<string>;
+  outcomes: DictionaryColumn<Outcome>;
+  segments: DictionaryColumn<Segment>;
+  strata: DictionaryColumn<Stratum>;
 }
 
 export interface Job {
@@ -52,10 +52,10 @@ export function pack({ payments, strata, onlyLoggedChannels }: Traffic): PackedT
   ]);
   return {
     figures: Object.fromEntries(figures),
-    channels: coded(payments.map(({ channel }) => channel)),
-    outcomes: coded(payments.map(({ outcome }) => outcome)),
-    segments: coded(payments.map(({ segment }) => segment)),
-    strata: coded(strata),
+    channels: dictionaryEncode(payments.map(({ channel }) => channel)),
+    outcomes: dictionaryEncode(payments.map(({ outcome }) => outcome)),
+    segments: dictionaryEncode(payments.map(({ segment }) => segment)),
+    strata: dictionaryEncode(strata),
     onlyLoggedChannels,
   };
 }
@@ -86,12 +86,12 @@ export function unpack({
   return { payments, strata: payments.map((_, index) => valueAt(strata, index)), onlyLoggedChannels };
 }
 
-function coded<T>(values: T[]): Coded<T> {
+function dictionaryEncode<T>(values: T[]): DictionaryColumn<T> {
   const placeOf = new Map<T, number>();
   const places = values.map((value) => placeOf.get(value) ?? placeOf.set(value, placeOf.size).size - 1);
   return { distinct: [...placeOf.keys()], places: new Uint32Array(places) };
 }
 
-function valueAt<T>({ distinct, places }: Coded<T>, index: number): T {
+function valueAt<T>({ distinct, places }: DictionaryColumn<T>, index: number): T {
   return distinct[places[index]!]!;
 }

@@ -1,9 +1,9 @@
 import type { Outcome } from "../../../payments/types.js";
 
-/** A provider's own bill or export, where its layout says more than its headers do. */
+/** The layout of a known file, such as a provider's bill, which its headers alone do not explain. */
 export interface Bill {
   name: string;
-  /** Headers that tell it from any other file. Here and in `columns` they are as `readHeader` spells them. */
+  /** The headers that identify this kind of file. Here and in `columns` they are as `readHeader` spells them. */
   marks: string[];
   /** The headers of its columns by role, best first, where the usual ones would miss or mislead. */
   columns?: Record<string, string>;
@@ -23,7 +23,14 @@ const bills: Bill[] = [
   {
     name: "paydraw's export",
     marks: ["paymentid", "reference", "routedat", "tableversion", "chance"],
-    columns: { time: "routedat", paid: "answeredat", merchant: "merchant", attributes: "attributes" },
+    // Trimming or escaping can make two ids look alike in a cell, but each reference starts with its payment's own key.
+    columns: {
+      time: "routedat",
+      payment: "reference",
+      paid: "answeredat",
+      merchant: "merchant",
+      attributes: "attributes",
+    },
     outcomes: new Map([
       ["rejected", "rejected"],
       ["unreported", "pending"],

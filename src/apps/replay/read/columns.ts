@@ -95,7 +95,7 @@ export function findColumns(
     if (!found[role] && requiredRoles.some((required) => required === role))
       complain(`has no ${role} column: ${adviceFor(role, titles, bill)}`);
   }
-  // Beside a whole timestamp, a time zone is as likely to be the payer's.
+  // Next to a full timestamp, a time zone column may well be the payer's zone and not the timestamp's.
   if (!found.date && named.zone === undefined) found.zone = undefined;
   const segments = (named.segments ?? []).flatMap((title) => titled(title) ?? []);
   for (const column of [...Object.values(found), ...segments]) {
@@ -129,7 +129,7 @@ function byTitle(columns: Column[], title: string | undefined): Column | undefin
 }
 
 function byRole(columns: Column[], role: Role, bill?: Bill): Column | undefined {
-  // Stripe's "channel (metadata)" is whatever the shop meant by it.
+  // A Stripe column such as "channel (metadata)" holds the shop's own data, whose meaning is unknown.
   return (bill?.columns?.[role] ?? headersByRole[role])
     .split(" ")
     .filter(Boolean)

@@ -9,7 +9,7 @@ const wordsByOutcome: Record<Outcome, string> = {
     "completed complete settled refunded partiallyrefunded disputed tradesuccess tradefinished " +
     "成功 支付成功 交易成功 已支付 买家已支付 交易完成 已退款 转入退款 是",
   payer_error: "payererror insufficientfunds abandoned expired cancelled canceled 余额不足 已取消 已过期",
-  // A log's bare "failure" does not say that the channel was at fault, so it must eject nobody.
+  // A plain "failure" does not say that the channel was at fault, so it must not eject the channel.
   declined:
     "declined refused rejected denied blocked failure fail unsuccessful 0 0.0 false no n payerror " +
     "失败 支付失败 交易失败 拒绝 否",
@@ -29,7 +29,7 @@ const outcomeByWord = new Map(
   ),
 );
 
-/** Money going back or out, in a row of its own. An order that was paid and then "refunded" is a success. */
+/** Words for rows that are not payments, such as refunds. An order that was paid and then "refunded" is a success. */
 const notPayments = new Set(
   "refund partialrefund reversal revoked chargeback dispute payout withdrawal 退款 退款成功 退货 撤销 已撤销 提现".split(
     " ",
@@ -41,7 +41,7 @@ export function namesNoPayment(text: string, successWords: string[] = []): boole
   return notPayments.has(word) && !successWords.some((success) => wordOf(success) === word);
 }
 
-/** With `successWords`, those alone are successes, and any word that is not known is a refusal. */
+/** With `successWords`, only those words are successes, and an unknown word is a decline. */
 export function readOutcome(
   text: string,
   successWords: string[] | undefined,

@@ -16,7 +16,7 @@ export interface Log {
   /** In order of time. */
   attempts: Attempt[];
   columns: Columns;
-  /** The outcomes that were taken for no success. */
+  /** The outcome words that were read as anything but a success. */
   failures: WordCount[];
   /** The words of the rows that are no payments, such as refunds. */
   passedOver: WordCount[];
@@ -71,7 +71,9 @@ export async function readLog(file: string, options: LogOptions = {}): Promise<L
   if (options.success && successesOf(attempts) === 0)
     throw fileError(file, `has no outcome that --success names: ${options.success.map(quote).join(", ")}`);
   return {
-    attempts: inOrderOfTime(columns.bill?.isOwn ? withPayersOrCalls(attempts) : blamed(attempts)),
+    attempts: inOrderOfTime(
+      columns.bill?.isOwn ? withoutCallTimes(attempts) : withFailuresAsDeclines(attempts),
+    ),
     columns,
     failures: commonestFirst(reader.failures),
     passedOver: commonestFirst(reader.passedOver),
@@ -82,22 +84,22 @@ function commonestFirst(counts: Map<string, number>): WordCount[] {
   return Array.from(counts, ([word, rows]) => ({ word, rows })).sort((a, b) => b.rows - a.rows);
 }
 
-/** "Failed" means the channel's fault only in a log that tells it from a refusal. */
-function blamed(attempts: Attempt[]): Attempt[] {
+/** In a log that has no declines, "failed" covers them too, and so must not count as the channel's fault. */
+function withFailuresAsDeclines(attempts: Attempt[]): Attempt[] {
   if (attempts.some(({ outcome }) => outcome === "declined")) return attempts;
   for (const attempt of attempts) if (attempt.outcome === "failed") attempt.outcome = "declined";
   return attempts;
 }
 
-/** An export says when each success was reported. That is the payer's time only where orders wait to be paid. */
-function withPayersOrCalls(attempts: Attempt[]): Attempt[] {
+/** An export gives the time of each success. That is a time to pay only if orders wait to be paid, as QR codes do. */
+function withoutCallTimes(attempts: Attempt[]): Attempt[] {
   if (attempts.some(({ outcome }) => outcome === "pending" || outcome === "voided")) return attempts;
   for (const attempt of attempts) attempt.payerMs = undefined;
   return attempts;
 }
 
 function inOrderOfTime(attempts: Attempt[]): Attempt[] {
-  // In a log that runs newest first, so do the rows of one second.
+  // If the log is newest first, so are the rows within one second, and the sort is stable.
   if (attempts[0]!.time > attempts.at(-1)!.time) attempts.reverse();
   return attempts.sort((a, b) => a.time - b.time);
 }

@@ -1,5 +1,7 @@
 import { invalid, PaydrawError } from "../../../errors.js";
 import { limits } from "../../../limits.js";
+import { memoized } from "../../../memoized.js";
+import { parseReference } from "../../../payments/reference.js";
 import type { Outcome } from "../../../payments/types.js";
 import { plainText } from "../../../table/decimal.js";
 import { id } from "../../../table/files/channels/cells.js";
@@ -16,7 +18,6 @@ import { remarkFinder } from "./remarks.js";
 import { isClockTime, onDate, timeReader } from "./times.js";
 import {
   amountReader,
-  memoized,
   readAttributes,
   readChance,
   readCountry,
@@ -39,7 +40,7 @@ interface Layout {
   delimiter: string | undefined;
 }
 
-/** Dates and figures wait for the last row, since only the whole file shows how it writes them. */
+/** A row whose dates and numbers are not yet parsed. Only the whole file shows its date order and decimal mark. */
 interface Unfinished {
   row: number;
   attempt: Attempt;
@@ -65,11 +66,11 @@ export class RowReader {
   readonly #channelIds = new Map<string, string>();
   readonly #segments = new Map<string, Segment>();
   readonly #segmentsAsTyped = new Map<string, Segment>();
-  readonly #channelOf = memoized((text): string => this.#readChannel(text));
+  readonly #channelOf = memoized((text: string): string => this.#readChannel(text));
   readonly #outcomeOf = memoized(
-    (text): Outcome => readOutcome(text, this.#options.success, this.#layout.columns.bill),
+    (text: string): Outcome => readOutcome(text, this.#options.success, this.#layout.columns.bill),
   );
-  readonly #namesNoPayment = memoized((text): boolean => namesNoPayment(text, this.#options.success));
+  readonly #namesNoPayment = memoized((text: string): boolean => namesNoPayment(text, this.#options.success));
 
   constructor(layout: Layout, options: RowOptions) {
     this.#layout = layout;
@@ -103,15 +104,15 @@ export class RowReader {
     const attempt: Attempt = {
       time: 0,
       channel: columns.channel
-        ? at(columns.channel, required(cells, columns.channel), (cell) => this.#channelOf(id(cell)))
+        ? readCell(columns.channel, required(cells, columns.channel), (cell) => this.#channelOf(id(cell)))
         : this.#channelOf(this.#options.channel!),
-      outcome: at(columns.outcome, outcome, ({ text }) => this.#outcomeOf(text)),
+      outcome: readCell(columns.outcome, outcome, ({ text }) => this.#outcomeOf(text)),
       segment: this.#segmentOf(cells),
-      paymentId: payment === emptyCell ? undefined : at(columns.payment!, payment, id),
+      paymentId: payment === emptyCell ? undefined : this.#paymentIdIn(payment),
       amount: undefined,
       latencyMs: undefined,
       payerMs: undefined,
-      chance: chance === emptyCell ? undefined : at(columns.chance!, chance, readChance),
+      chance: chance === emptyCell ? undefined : readCell(columns.chance!, chance, readChance),
     };
     const [amount, latency] = [cellIn(cells, columns.amount), cellIn(cells, columns.latency)];
     const time = this.#dated(required(cells, columns.time), cells);
@@ -122,7 +123,7 @@ export class RowReader {
     if (attempt.outcome !== "success") count(this.failures, outcome.text);
   }
 
-  /** `guard` runs the reading of one row, and takes its refusal. */
+  /** Parses the dates and numbers. `guard` runs the work for one row, and collects its error. */
   finish(guard: (row: number, read: () => void) => void): Attempt[] {
     const { columns, delimiter } = this.#layout;
     const rows = this.#rows;
@@ -139,19 +140,21 @@ export class RowReader {
 
     for (const { row, attempt, time, zone, amount, latency, paid } of rows) {
       guard(row, () => {
-        attempt.time = at(columns.time, time, (cell) => readTime(cell, zone));
+        attempt.time = readCell(columns.time, time, (cell) => readTime(cell, zone));
         // The provider's clock may be a little behind the shop's.
         if (paid !== emptyCell)
           attempt.payerMs = Math.max(
             0,
-            at(columns.paid!, paid, (cell) => readPaid!(cell, zone)) - attempt.time,
+            readCell(columns.paid!, paid, (cell) => readPaid!(cell, zone)) - attempt.time,
           );
         if (latency !== emptyCell)
-          attempt.latencyMs = at(columns.latency!, latency, (cell) =>
+          attempt.latencyMs = readCell(columns.latency!, latency, (cell) =>
             readLatency(cell, columns.latency!, mark),
           );
         if (amount === emptyCell) return;
-        const money = at(columns.amount!, amount, (cell) => readAmount!(cell, attempt.segment.currency));
+        const money = readCell(columns.amount!, amount, (cell) =>
+          readAmount!(cell, attempt.segment.currency),
+        );
         attempt.amount = money.amount;
         if (money.currency !== attempt.segment.currency)
           attempt.segment = this.#shared({ ...attempt.segment, currency: money.currency });
@@ -177,13 +180,21 @@ export class RowReader {
     if (this.#namesNoPayment(type)) return type;
     if (this.#namesNoPayment(outcome)) return outcome;
     const sales = columns.bill?.sales;
-    // What the merchant bought has the same type as what it sold, and a minus.
+    // A purchase by the merchant has the same type as a sale, but a negative amount.
     return sales && (!sales.test(type) || cellIn(cells, columns.amount).text.startsWith("-"))
       ? type
       : undefined;
   }
 
+  #paymentIdIn(cell: Cell): string {
+    const { bill, payment } = this.#layout.columns;
+    if (bill?.isOwn && payment!.name === "reference") return parseReference(cell.text).key;
+    return readCell(payment!, cell, id);
+  }
+
+  /** Other programs may spell one channel in several ways, but in paydraw's export "A" and "a" are two channels. */
   #readChannel(text: string): string {
+    if (this.#layout.columns.bill?.isOwn) return text;
     const known = this.#channelIds.get(text) ?? this.#channelIds.get(folded(text));
     if (known !== undefined) return known;
     const id = readId(plainText(text));
@@ -201,7 +212,7 @@ export class RowReader {
 
     const read = (column: Column | undefined, reader: (text: string) => string): string | undefined => {
       const cell = cellIn(cells, column);
-      return cell === emptyCell ? undefined : at(column!, cell, ({ text }) => reader(text));
+      return cell === emptyCell ? undefined : readCell(column!, cell, ({ text }) => reader(text));
     };
     const given = segments.flatMap((column) => {
       const value = read(column, plainText);
@@ -220,8 +231,9 @@ export class RowReader {
     return segment;
   }
 
+  /** One object for all the segments that differ only in letter case, unless their merchants do. */
   #shared(segment: Segment): Segment {
-    const key = JSON.stringify(segment).toLowerCase();
+    const key = JSON.stringify(segment).toLowerCase() + (segment.merchant ?? "");
     if (!this.#segments.has(key)) this.#segments.set(key, segment);
     return this.#segments.get(key)!;
   }
@@ -233,7 +245,7 @@ function cellIn(cells: Cell[], column: Column | undefined): Cell {
 }
 
 function required(cells: Cell[], column: Column): Cell {
-  return at(column, cellIn(cells, column), (cell) => (cell === emptyCell ? refuse("is empty") : cell));
+  return readCell(column, cellIn(cells, column), (cell) => (cell === emptyCell ? refuse("is empty") : cell));
 }
 
 function count(counts: Map<string, number>, word: string): void {
@@ -241,7 +253,7 @@ function count(counts: Map<string, number>, word: string): void {
 }
 
 /** Reads one cell, naming its column in any refusal. */
-function at<T>({ title }: Column, cell: Cell, read: (cell: Cell) => T): T {
+function readCell<T>({ title }: Column, cell: Cell, read: (cell: Cell) => T): T {
   try {
     checkHasValue(cell);
     return cell.text.length > limits.paymentTextLength ? refuse("is too long") : read(cell);

@@ -1,9 +1,9 @@
+import { memoized } from "../../../memoized.js";
 import { type DateOrder, inZoneOf, offsetOfUnit, readDate } from "../../../table/files/dates.js";
 import type { Cell } from "../../../table/files/rows.js";
 import { parseInstant, tidyTimezone } from "../../../table/instant.js";
 import { quote, refuse } from "../../../table/wording.js";
 import type { Column, Columns } from "./columns.js";
-import { memoized } from "./values.js";
 
 /** A spreadsheet counts days from here. */
 const SERIAL_EPOCH_MS = Date.UTC(1899, 11, 30);
@@ -51,9 +51,9 @@ export function timeReader(
 ): (cell: Cell, ofRow: string) => number {
   const unit = time.unit ?? date?.unit ?? (time.name.endsWith("utc") ? "UTC" : bill?.offset);
   // Looking up a zone's offset is slow, so each hour is looked up once.
-  const instantsIn = memoized((ofRow) => {
+  const instantsIn = memoized((ofRow: string) => {
     const zone = ofRow === "" ? { unit, timezone: ofTable } : zoneNamed(ofRow, ofTable);
-    return memoized((iso) => parseInstant(inZoneOf(zone.unit, iso), zone.timezone ?? "UTC"));
+    return memoized((iso: string) => parseInstant(inZoneOf(zone.unit, iso), zone.timezone ?? "UTC"));
   });
   return (cell, ofRow) => {
     if (/^1\d{9}(\.\d+)?$/.test(cell.text)) return Math.round(Number(cell.text) * 1000);

@@ -6,15 +6,6 @@ import { isCurrency, minorDigits } from "../../../table/money.js";
 import { quote, refuse } from "../../../table/wording.js";
 import type { Column } from "./columns.js";
 
-/** Remembers each text's value, since a log says the same few things many times. */
-export function memoized<T>(read: (text: string) => T): (text: string) => T {
-  const known = new Map<string, T>();
-  return (text) => {
-    if (!known.has(text)) known.set(text, read(text));
-    return known.get(text)!;
-  };
-}
-
 export function readCurrency(text: string): string {
   const code = currencyOf(text);
   return isCurrency(code) ? code : refuse(`${quote(text)} is not a currency such as "CNY"`);
