@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { load } from "js-yaml";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { play } from "../../src/apps/simulate/play.js";
 import { parseScenario } from "../../src/apps/simulate/scenario.js";
 import { simulate } from "../../src/apps/simulate/simulate.js";
@@ -20,6 +20,20 @@ const base = {
 };
 const weighted = (changes: object) =>
   simulate(parseScenario({ ...base, ...changes }), { strategies: ["weighted"] });
+
+test("orders that a scenario leaves open raise no warning", async () => {
+  const emitWarning = vi.spyOn(process, "emitWarning");
+  onTestFinished(() => emitWarning.mockRestore());
+  const channels = { a: { conversion: "50%" }, b: { conversion: "50%" } };
+  const { payments } = await weighted({ duration: "3h", traffic: { rate: "1/min" }, channels });
+  expect(payments).toBeGreaterThan(100);
+  expect(emitWarning).not.toHaveBeenCalled();
+});
+
+test("a scenario whose table names merchants is refused before it runs", () => {
+  const table = { channels: base.table.channels.map((channel) => ({ ...channel, merchant: "m1" })) };
+  expect(() => parseScenario({ ...base, table })).toThrow(/table.channels: name merchants/);
+});
 
 test("a seed repeats its result, and another gives another", async () => {
   const scenario = parseScenario({ ...base, duration: "20s" });

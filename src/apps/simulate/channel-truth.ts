@@ -1,9 +1,9 @@
 import type { Scenario } from "./scenario.js";
-import { figureAt, hold } from "./timeline.js";
+import { figureAt, strengthAt } from "./timeline.js";
 import { applies, type SimulatedPayment } from "./traffic.js";
 
 const DEFAULT_LATENCY_MS = 300;
-/** A channel holds still for this long at a time. */
+/** A channel's behaviour is worked out once for each step of this length. */
 const MOMENT_MS = 1_000;
 
 type Behaviour = Scenario["channels"][string];
@@ -25,7 +25,7 @@ export class ChannelTruth {
   readonly #usual: Behaviour;
   #momentMs = -1;
   #inForce: Change[] = [];
-  /** For payments that no change in force singles out. */
+  /** The condition for the payments that match no change's `when`. */
   #common: Condition;
 
   constructor(usual: Behaviour) {
@@ -39,7 +39,7 @@ export class ChannelTruth {
     const momentMs = Math.floor(ms / MOMENT_MS) * MOMENT_MS;
     if (momentMs !== this.#momentMs) {
       this.#momentMs = momentMs;
-      this.#inForce = changes.filter((change) => hold(change, momentMs) > 0);
+      this.#inForce = changes.filter((change) => strengthAt(change, momentMs) > 0);
       this.#common = this.#under(this.#inForce.filter(({ when }) => !when));
     }
     return this.#inForce.some(({ when }) => when && applies(when, payment))

@@ -1,16 +1,14 @@
 import { feeShare, marginOf, rebateRate, type Terms, termsOf } from "../../strategies/terms.js";
+import { momentOf, monthSpan } from "../../table/calendar.js";
 import { UNROUTED } from "./play.js";
 import type { Amounts, Run } from "./result.js";
 import type { Scenario } from "./scenario.js";
 import { Series } from "./series.js";
 import type { World } from "./world.js";
 
-/** Every time zone's months start on a quarter of an hour. */
-const QUARTER_MS = 900_000;
-
 type Takings = Pick<Run, "volume" | "fees" | "rebates">;
 
-/** The books of one run. */
+/** Adds up the successes, fees and rebates of one run. */
 export class Ledger {
   payments = 0;
   successes = 0;
@@ -21,21 +19,18 @@ export class Ledger {
   readonly #successRate: Series;
   readonly #volume: Amounts = {};
   readonly #fees: Amounts = {};
-  readonly #months: Intl.DateTimeFormat;
   /** By month, each channel's volume in the currency of its rebates. */
-  readonly #monthly = new Map<string, Float64Array>();
-  #thisMonth: { quarter: number; volumes: Float64Array } | undefined;
+  readonly #monthly: Float64Array[] = [];
+  #monthEnd = Number.NEGATIVE_INFINITY;
 
   constructor(scenario: Scenario) {
     this.#scenario = scenario;
     this.#terms = termsOf(scenario.table);
     this.#shares = new Series(scenario, this.#terms.length);
     this.#successRate = new Series(scenario, 1);
-    const timeZone = scenario.table.timezone ?? "UTC";
-    this.#months = new Intl.DateTimeFormat("en", { timeZone, year: "numeric", month: "numeric" });
   }
 
-  /** Enters the world's present payment. */
+  /** Counts the world's current payment, which was routed to `channel`. */
   enter(world: World, channel: number): void {
     this.payments++;
     this.#shares.payment(world.ms);
@@ -57,10 +52,10 @@ export class Ledger {
       this.#volumesAt(this.#scenario.start + world.ms)[channel]! += amount;
   }
 
-  /** Losses are against the `oracle`, whose own books are closed without one. */
+  /** The run's result, with its losses against `oracle`. The oracle's own run passes none. */
   close(name: Run["name"], oracle?: Run): Run {
     const rebates: Amounts = {};
-    for (const volumes of this.#monthly.values()) {
+    for (const volumes of this.#monthly) {
       for (const [channel, { rebates: deal }] of this.#terms.entries()) {
         if (deal) add(rebates, deal.currency, volumes[channel]! * rebateRate(deal.tiers, volumes[channel]!));
       }
@@ -91,14 +86,12 @@ export class Ledger {
   }
 
   #volumesAt(at: number): Float64Array {
-    const quarter = Math.floor(at / QUARTER_MS);
-    if (quarter !== this.#thisMonth?.quarter) {
-      const month = this.#months.format(at);
-      const volumes = this.#monthly.get(month) ?? new Float64Array(this.#terms.length);
-      this.#monthly.set(month, volumes);
-      this.#thisMonth = { quarter, volumes };
+    const { timezone } = this.#scenario.table;
+    if (at >= this.#monthEnd) {
+      this.#monthEnd = monthSpan(momentOf(at, timezone).day, timezone).end;
+      this.#monthly.push(new Float64Array(this.#terms.length));
     }
-    return this.#thisMonth.volumes;
+    return this.#monthly.at(-1)!;
   }
 }
 

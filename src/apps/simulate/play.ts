@@ -1,6 +1,7 @@
 import { hasCode } from "../../errors.js";
 import type { Report } from "../../payments/types.js";
 import type { Router, RouterOptions } from "../../router/types.js";
+import { HOUR_MS } from "../../table/calendar.js";
 import type { ManualClock } from "../../testing/manual-clock.js";
 import { Inbox } from "./inbox.js";
 import type { Scenario } from "./scenario.js";
@@ -8,7 +9,6 @@ import type { World } from "./world.js";
 
 /** Stands for the channel of a payment that none could take. */
 export const UNROUTED = -1;
-const HOUR_MS = 3_600_000;
 
 /** How long a router must keep records for every report of the scenario to find its payment. */
 export function retentionFor({ timeout, expiry }: Scenario): RouterOptions["retention"] {
@@ -16,7 +16,7 @@ export function retentionFor({ timeout, expiry }: Scenario): RouterOptions["rete
   return { settledMs: 1_000, openMs: expiry && Math.max(HOUR_MS, 2 * expiry, 3 * timeout) };
 }
 
-/** Puts a world's payments through a router, each once, and reports each answer at the time it would come. */
+/** Routes each of a world's payments once, and reports each outcome at the time when it would arrive. */
 export async function play(
   { table, start, timeout, expiry, reportsVoided }: Scenario,
   world: World,

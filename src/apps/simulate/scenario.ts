@@ -6,6 +6,7 @@ import { fieldName, flawsOf } from "../../table/check.js";
 import { parseDuration } from "../../table/duration.js";
 import { parsePercent } from "../../table/fee.js";
 import { parseInstant } from "../../table/instant.js";
+import { hasMerchants } from "../../table/merchants.js";
 import { parseMoney } from "../../table/money.js";
 import { across, isMapping, keyed, list, listOrOne, mapping, scalar } from "../../table/schema/builders.js";
 import { brokenRelations, type Flaw } from "../../table/schema/relations.js";
@@ -190,6 +191,12 @@ function* mismatches({
   traffic,
   duration,
 }: z.output<typeof scenarioSchema>): Generator<Flaw> {
+  if (hasMerchants(table))
+    yield {
+      path: ["table", "channels"],
+      message:
+        "name merchants, and simulated payments have none: list one merchant's channels, without the key",
+    };
   const ids = new Set(table.channels.map(({ id }) => id));
   for (const id of Object.keys(channels)) {
     if (!ids.has(id)) yield { path: ["channels", id], message: `is not in the table${suggestion(id, ids)}` };

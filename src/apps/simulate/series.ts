@@ -20,7 +20,7 @@ export class Series {
     this.#sums = Array.from({ length: lines }, () => new Float64Array(steps));
   }
 
-  /** A payment came; `add` speaks of it until the next. */
+  /** Counts a payment. The calls of `add` that follow are for this payment. */
   payment(ms: number): void {
     this.#step = Math.floor(ms / this.#stepMs);
     this.#payments[this.#step]!++;

@@ -1,6 +1,7 @@
 import { createRouter } from "../../index.js";
 import type { Router } from "../../router/types.js";
 import { feeShare, marginOf, termsOf } from "../../strategies/terms.js";
+import { MINUTE_MS } from "../../table/calendar.js";
 import { type StrategyName, strategyNames } from "../../table/types.js";
 import { type ManualClock, manualClock } from "../../testing/manual-clock.js";
 import { Ledger } from "./ledger.js";
@@ -11,14 +12,12 @@ import { Series, stepMsOf } from "./series.js";
 import type { Segment } from "./traffic.js";
 import { World } from "./world.js";
 
-/** Progress is told once in this many payments. */
-const BATCH = 20_000;
-const MINUTE_MS = 60_000;
+const PAYMENTS_PER_PROGRESS = 20_000;
 
 /** Runs the real router through a scenario once for each strategy, beside an oracle. */
 export async function simulate(scenario: Scenario, options: SimulateOptions = {}): Promise<Simulation> {
   const { strategies = strategyNames, seed = 1, onProgress } = options;
-  const { oracle, truth } = await consultOracle(scenario, seed);
+  const { oracle, truth } = await runOracle(scenario, seed);
   const best = oracle.close("oracle");
 
   const runs = [];
@@ -29,7 +28,7 @@ export async function simulate(scenario: Scenario, options: SimulateOptions = {}
     const router = await routerFor(scenario, strategy, seed, clock);
     await play(scenario, world, router, clock, (channel) => {
       ledger.enter(world, channel);
-      if (ledger.payments % BATCH > 0) return;
+      if (ledger.payments % PAYMENTS_PER_PROGRESS > 0) return;
       onProgress?.((place + ledger.payments / oracle.payments) / strategies.length, strategy);
     });
     await router.close();
@@ -50,22 +49,26 @@ export async function simulate(scenario: Scenario, options: SimulateOptions = {}
   };
 }
 
-function routerFor(
+async function routerFor(
   scenario: Scenario,
   strategy: StrategyName,
   seed: number,
   clock: ManualClock,
 ): Promise<Router> {
-  return createRouter({
+  const router = await createRouter({
     table: { ...scenario.table, strategy },
     clock,
     secret: `the simulation of seed ${seed}`,
     healthCheck: false,
     retention: retentionFor(scenario),
   });
+  // A scenario may leave its unpaid orders open on purpose, so the advice to void them is of no use here.
+  return router.on("warning", ({ message }) => {
+    if (!message.includes("`voided`")) process.emitWarning(message, "PaydrawWarning");
+  });
 }
 
-async function consultOracle(scenario: Scenario, seed: number): Promise<{ oracle: Ledger; truth: Series }> {
+async function runOracle(scenario: Scenario, seed: number): Promise<{ oracle: Ledger; truth: Series }> {
   const { table, start } = scenario;
   const [terms, margin] = [termsOf(table), marginOf(table)];
   const places = new Map(terms.map(({ id }, place) => [id, place]));
@@ -73,26 +76,26 @@ async function consultOracle(scenario: Scenario, seed: number): Promise<{ oracle
   const oracle = new Ledger(scenario);
   const truth = new Series(scenario, terms.length);
 
-  // A router that routes nothing says which channels the table allows.
+  // This router routes nothing. It only says which channels the table allows for each payment.
   const clock = manualClock(start);
-  const judge = await routerFor(scenario, "weighted", seed, clock);
+  const eligibility = await routerFor(scenario, "weighted", seed, clock);
   const allowed = new Map<Segment, number[]>();
-  const keepsHours = table.channels.some(({ hours, maintenance }) => hours ?? maintenance);
+  const dependsOnTime = table.channels.some(({ hours, maintenance }) => hours ?? maintenance);
   const matchers = [
     ...table.channels.map(({ accepts }) => accepts),
     ...(table.rules ?? []).map(({ when }) => when),
   ];
-  const splitsSegments = matchers.some((matcher) => matcher?.amount ?? matcher?.attributes);
+  const dependsOnPayment = matchers.some((matcher) => matcher?.amount ?? matcher?.attributes);
 
   while (world.next()) {
     const minute = Math.floor((start + world.ms) / MINUTE_MS) * MINUTE_MS;
-    if (keepsHours && minute > clock.now()) {
+    if (dependsOnTime && minute > clock.now()) {
       await clock.advance(minute - clock.now());
       allowed.clear();
     }
     const { segment, payment } = world;
-    if (splitsSegments || !allowed.has(segment)) {
-      const { channels } = judge.explain(payment);
+    if (dependsOnPayment || !allowed.has(segment)) {
+      const { channels } = eligibility.explain(payment);
       allowed.set(
         segment,
         channels.flatMap(({ id, share }) => (share > 0 ? places.get(id)! : [])),
@@ -109,6 +112,6 @@ async function consultOracle(scenario: Scenario, seed: number): Promise<{ oracle
     truth.payment(world.ms);
     for (let channel = 0; channel < terms.length; channel++) truth.add(channel, world.chance(channel));
   }
-  await judge.close();
+  await eligibility.close();
   return { oracle, truth };
 }

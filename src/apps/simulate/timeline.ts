@@ -1,7 +1,7 @@
 import type { Timing } from "./scenario.js";
 
-/** How far a change has taken hold at `ms` from the start, 0 to 1. It comes and goes over `over`. */
-export function hold(
+/** How strongly a change applies at `ms` from the start, from 0 to 1. It ramps up, and later down, during `over`. */
+export function strengthAt(
   { at = 0, for: lasts = Number.POSITIVE_INFINITY, over = 0, every }: Timing,
   ms: number,
 ): number {
@@ -11,7 +11,7 @@ export function hold(
   return Math.max(0, Math.min(1, since / over, lasts / over) - Math.max(0, since - lasts) / over);
 }
 
-/** A figure at `ms` from the start. Each change that names it moves it from where those before left it. */
+/** A figure's value at `ms` from the start. The changes that set it are applied in order, each to the result so far. */
 export function figureAt<Key extends string>(
   key: Key,
   usual: number,
@@ -21,7 +21,7 @@ export function figureAt<Key extends string>(
   let figure = usual;
   for (const change of changes) {
     const target: number | undefined = change[key];
-    if (target !== undefined) figure += (target - figure) * hold(change, ms);
+    if (target !== undefined) figure += (target - figure) * strengthAt(change, ms);
   }
   return figure;
 }

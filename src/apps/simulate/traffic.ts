@@ -68,7 +68,7 @@ export function segmentsOf(traffic: Traffic): Segment[] {
   });
 }
 
-/** The item on which a point from 0 to 1 falls, when each is as wide as its weight. */
+/** Draws an item by weight, given a random `point` from 0 to 1. */
 export function weightedAt<Item extends { weight: number }>(items: Item[], point: number): Item {
   let left = point * items.reduce((sum, { weight }) => sum + weight, 0);
   for (const item of items) {

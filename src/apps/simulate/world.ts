@@ -10,9 +10,12 @@ const LATENCY_SPREAD = 0.4;
 /** So are payers' times, with p95 at 3.7 times the median. */
 const PAYER_SPREAD = 0.8;
 
-/** The payments of a scenario, one at a time. Each one's luck is the same on whichever channel it goes to. */
+/**
+ * Generates a scenario's payments, one at a time. A payment's random numbers do not depend on its channel, so all
+ * strategies are compared on common random numbers.
+ */
 export class World {
-  /** Of the present payment, from the start. */
+  /** The time of the current payment, from the start. */
   ms = 0;
   segment!: Segment;
   payment!: SimulatedPayment;
@@ -20,12 +23,12 @@ export class World {
   readonly #channels: ChannelTruth[];
   readonly #segments: Segment[];
   readonly #random: () => number;
-  /** A stream of its own, so that adding an attribute to a scenario leaves its arrivals and luck as they were. */
+  /** A separate stream, so that adding an attribute to a scenario changes neither its arrivals nor its outcomes. */
   readonly #payerRandom: () => number;
   readonly #peakRate: number;
-  #luck = 0;
-  #slowness = 1;
-  #payerSlowness = 1;
+  #roll = 0;
+  #latencyFactor = 1;
+  #payerTimeFactor = 1;
 
   constructor(scenario: Scenario, seed: number) {
     const { table, traffic, channels } = scenario;
@@ -51,14 +54,14 @@ export class World {
     );
 
     this.segment = weightedAt(this.#segments, random());
-    this.#luck = random();
-    this.#slowness = Math.exp(LATENCY_SPREAD * normal(random));
+    this.#roll = random();
+    this.#latencyFactor = Math.exp(LATENCY_SPREAD * normal(random));
     this.payment = drawPayment(this.segment, this.#payerRandom);
-    this.#payerSlowness = Math.exp(PAYER_SPREAD * normal(this.#payerRandom));
+    this.#payerTimeFactor = Math.exp(PAYER_SPREAD * normal(this.#payerRandom));
     return true;
   }
 
-  /** `channel` is a place in the table, here and below. */
+  /** `channel` is an index into the table's channels, here and below. */
   chance(channel: number): number {
     return this.#condition(channel).chance;
   }
@@ -67,19 +70,19 @@ export class World {
   outcome(channel: number): Outcome {
     const { chance, faults, timeouts, conversion } = this.#condition(channel);
     const opened = (1 - timeouts) * (1 - faults);
-    if (this.#luck < chance) return "success";
-    if (this.#luck < opened * conversion) return "declined";
-    if (this.#luck < opened) return "pending";
-    return this.#luck < 1 - timeouts ? "failed" : "unknown";
+    if (this.#roll < chance) return "success";
+    if (this.#roll < opened * conversion) return "declined";
+    if (this.#roll < opened) return "pending";
+    return this.#roll < 1 - timeouts ? "failed" : "unknown";
   }
 
   latencyMs(channel: number): number {
-    return Math.round(this.#condition(channel).latency * this.#slowness);
+    return Math.round(this.#condition(channel).latency * this.#latencyFactor);
   }
 
   /** How long the payer takes after a first answer of `pending`; 0 where the first answer is final. */
   lateMs(channel: number): number {
-    return Math.round(this.#condition(channel).late * this.#payerSlowness);
+    return Math.round(this.#condition(channel).late * this.#payerTimeFactor);
   }
 
   #condition(channel: number): Condition {
