@@ -226,3 +226,15 @@ test.each([[["status"]], [["apply", "t.json"]]])(
     expect(stderr).not.toContain("hunter2");
   },
 );
+
+test("shares that ignore what the channels accept say so, and others do not", async () => {
+  const channels = [
+    { id: "a", weight: 1, accepts: { method: "alipay" } },
+    { id: "b", weight: 1 },
+  ];
+  const { router, paydraw } = await poolWith({ channels });
+  for (const args of [["status"], ["set", "a", "--weight", "2"]])
+    expect((await paydraw(...args)).stdout).toContain("explain --method");
+  await router.apply({ channels: channels.slice(1) });
+  expect((await paydraw("status")).stdout).not.toContain("explain --method");
+});

@@ -72,8 +72,8 @@ export async function copyPool(options: CopyOptions): Promise<Copied> {
 }
 
 /**
- * What changes in a pool that moves to a store which keeps finished payments for longer. Its routers will take an
- * order of that age with no record to be new, and would so charge again for one that the source has let go.
+ * Adjusts a pool that moves to a store with a longer retention. Finished payments are kept for that longer time. The
+ * epoch records how far back the source had deleted, since an order from then has no record and would look new.
  */
 class RetentionChange {
   readonly #fromMs: number;
@@ -101,7 +101,7 @@ class RetentionChange {
     return (this.#settledAt(copy) ?? Infinity) + this.#fromMs < Date.now();
   }
 
-  /** Undefined for anything whose time in the store stays as it is. */
+  /** When a finished payment was last answered, or undefined for an item whose retention does not change. */
   #settledAt(item: Item): number | undefined {
     if (item.kind !== "payment" || this.#toMs <= this.#fromMs) return undefined;
     const { attempts } = item.record;
@@ -127,7 +127,7 @@ async function epochOfIdle(source: PoolStore, pool: string): Promise<string> {
   return epoch;
 }
 
-/** A copy from the same source that was cut short is taken up again. */
+/** Resumes an interrupted copy from the same source, and refuses a target that has any other data. */
 async function beginTransfer(target: PoolStore, { from, pool }: CopyOptions): Promise<Transfer> {
   const transfer = new Transfer(target, `${FILLING}a copy from ${from.address}`);
   const [epoch] = (await target.read({ documents: [EPOCH] })).documents;
@@ -187,7 +187,7 @@ async function* itemsOf(store: PoolStore, onProgress?: (done: number) => void): 
   for (const log of logs.sort()) yield* entriesOf(log, store.readLog.bind(store));
 }
 
-/** Walks both pools in step. What has expired meanwhile may be missing from either. */
+/** Compares the two pools item by item. An item that has expired meanwhile may be missing from either. */
 async function compare(
   source: AsyncIterable<Item[]>,
   target: AsyncIterable<Item[]>,
@@ -218,7 +218,7 @@ function contentOf(item: Item): unknown {
   return item.kind === "entry" ? item : { ...item, keepMs: item.keepMs !== undefined };
 }
 
-/** The two stores' clocks may differ a little, and a group's end is not exact in either. */
+/** Whether the item expires within an hour, which allows for the two stores' clocks and for inexact expiry times. */
 function isExpiring(item: Item): boolean {
   const soonMs = 3_600_000;
   if (item.kind === "payment") return isFinished(item.record) && item.record.keepUntil < Date.now() + soonMs;

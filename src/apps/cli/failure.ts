@@ -5,7 +5,7 @@ import { paint, plain } from "./output/text.js";
 
 const exitCodes = { refused: 1, usage: 2, storeUnavailable: 3, bug: 70 } as const;
 
-/** A refusal that is the command's own, and so has none of the library's codes. */
+/** An error of the command itself, for which the library has no code. */
 export class CommandError extends Error {
   readonly code: "usage" | "not_confirmed";
   /** Added to the error's JSON. */
@@ -32,7 +32,7 @@ interface Failure {
   details?: object;
 }
 
-/** Tells of whatever a command threw, and gives the exit code. */
+/** Prints whatever a command threw, and returns the exit code. */
 export function reportFailure(error: unknown, flags: OutputFlags): number {
   // Commander also throws once it has shown the help or the version.
   if (error instanceof CommanderError && error.exitCode === 0) return 0;
@@ -55,7 +55,7 @@ function describe(error: unknown): Failure {
     const exitCode = code === "store_unavailable" ? exitCodes.storeUnavailable : exitCodes.refused;
     return { exitCode, code, message, details: { problems, reasons } };
   }
-  // The system's refusals: a folder that is missing, a port that is taken, a full disk.
+  // An error from the operating system, such as a missing folder, a port in use or a full disk.
   if (error instanceof Error && "syscall" in error) {
     return { exitCode: exitCodes.refused, code: "system", message: error.message };
   }

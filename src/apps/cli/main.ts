@@ -2,7 +2,7 @@
 import { reportFailure } from "./failure.js";
 import { run } from "./program.js";
 
-// A reader that has seen enough, such as `head`, must not stop a change halfway.
+// A closed pipe, as when the output goes to `head`, must not stop a change halfway.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

@@ -16,7 +16,7 @@ export interface PaymentFlags {
 
 export function addPaymentOptions(command: Command): Command {
   return command
-    .option("--id <id>", "the payment's id, which decides its order of channels")
+    .option("--id <id>", "the payment's id, from which its channel is drawn")
     .option("--merchant <id>", "its merchant, on a table that names merchants")
     .option("--amount <money>", 'in main units, with its currency: "19.99 CNY"', parseAmount)
     .addOption(new Option("--currency <code>", "for a payment without an amount").conflicts("amount"))
@@ -26,7 +26,7 @@ export function addPaymentOptions(command: Command): Command {
     .option("--channels <ids>", "only these, with commas between", (ids) =>
       ids.split(",").map((id) => id.trim()),
     )
-    .option("--sticky-key <key>", "decides the order in place of the id");
+    .option("--sticky-key <key>", "draw from this key in place of the id");
 }
 
 /** Undefined when no flag describes a payment. */

@@ -11,7 +11,7 @@ export async function run(given: string[]): Promise<void> {
     .helpOption("-h, --help", "show this help")
     .helpCommand(false)
     .addHelpText("after", examples("init", "explain channels.yaml --method alipay", "set --help"))
-    // Mistakes are thrown, and `reportFailure` tells of them.
+    // Commander throws its errors, and `reportFailure` prints them.
     .configureOutput({ outputError: () => {} })
     .exitOverride();
 

@@ -3,21 +3,18 @@ import { createRouter, loadTable } from "../../index.js";
 import type { Router, RouterOptions } from "../../router/types.js";
 import { CommandError, EmptyPool } from "./failure.js";
 import type { EncodingFlags } from "./options.js";
-import { note } from "./output/print.js";
-import { paint, plain } from "./output/text.js";
+import { warn } from "./output/print.js";
 import { existingStoreAt, type StoreFlags, storePlace } from "./store-flags.js";
 
 type Work<T> = (router: Router) => T | Promise<T>;
 
-/** Runs `work` on a router that lasts just that long, and that probes no channel. */
+/** Opens a router that runs no health checks, runs `work` on it, and closes it. */
 export async function withRouter<T>(options: RouterOptions, work: Work<T>): Promise<T> {
   const router = await createRouter({ ...options, healthCheck: false }).catch((error: unknown) => {
     const isEmpty = options.table === undefined && hasCode(error, "invalid_table") && !error.problems;
     throw isEmpty ? new EmptyPool(`the store has no table for the pool "${options.pool}"`) : error;
   });
-  router.on("warning", ({ message }) =>
-    note(`${paint("yellow", "warning:", process.stderr)} ${plain(message)}`),
-  );
+  router.on("warning", ({ message }) => warn(message));
   try {
     // A degraded router answers from its seed, which is not the live table.
     if (router.status().degraded) throw new PaydrawError("store_unavailable", "the store does not answer");

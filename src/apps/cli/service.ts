@@ -20,7 +20,7 @@ function nonEmpty(text: string): string {
   return text;
 }
 
-/** Signs in with a token that was made here. A configured one is never shown: it may open other services too. */
+/** The link holds the admin token only if paydraw generated it. A configured token may open other services too. */
 export function consoleLink(url: string, { adminToken }: Tokens): string {
   // The part after # never leaves the browser.
   return process.env.PAYDRAW_ADMIN_TOKEN ? `${url}/` : `${url}/#token=${encodeURIComponent(adminToken)}`;

@@ -30,7 +30,10 @@ export function addStoreOptions(command: Command): Command {
     .option("--pool <name>", "the pool within that store", "default");
 }
 
-/** Flags come first, then the environment, then the default folder. Only with `create` may that one be new. */
+/**
+ * Chooses the store by the flags, then the environment, then the default folder, which must exist unless `create` is
+ * set.
+ */
 export function storePlace({ redis, sql, data }: StoreFlags, { create }: { create: boolean }): StorePlace {
   // An unset shell variable must not send a change to some other store.
   for (const [flag, value] of Object.entries({ redis, sql, data }))

@@ -24,7 +24,7 @@ async function acceptLoss(flags: StoreFlags & OutputFlags): Promise<void> {
   const records = `Every payment routed since ${moment(trustedSince!)} is on record.`;
   print(flags, { accepted: historyLost, trustedSince }, () => [
     historyLost
-      ? `The loss is accepted. ${records} An order created before then that has no record still needs \`first\`.`
+      ? `The loss is accepted. ${records} An older order with no record is still refused, unless it is marked \`first: true\`.`
       : `There is no loss to accept. ${records}`,
   ]);
 }

@@ -3,9 +3,10 @@ import type { Preview, Router } from "../../../router/types.js";
 import { diffTables } from "../../../table/changes.js";
 import { loadTable } from "../../../table/files/load-table.js";
 import type { Table } from "../../../table/types.js";
-import { addChangeOptions, type ChangeFlags, changeLiveTable, printChange } from "../change/change.js";
+import { addChangeOptions, type ChangeFlags, changeLiveTable, printChange } from "../change.js";
 import { EmptyPool } from "../failure.js";
 import { type EncodingFlags, encodingOption, examples } from "../options.js";
+import { previewLines } from "../output/preview.js";
 import { withRouter } from "../routers.js";
 import { storeAt, storePlace } from "../store-flags.js";
 
@@ -37,19 +38,20 @@ async function apply(file: string, flags: ChangeFlags & EncodingFlags): Promise<
   }
 }
 
-/** False when someone else filled it first. */
+/** Resolves to false if someone else filled the pool first. */
 async function fillEmptyPool(table: Table, flags: ChangeFlags): Promise<boolean> {
   if (flags.dryRun) {
-    printChange(flags, { ...(await withRouter({ table }, previewFromNothing)), version: 0 });
+    const preview = await withRouter({ table }, previewFromNothing);
+    printChange(flags, { ...preview, version: 0 }, previewLines(preview, table));
     return true;
   }
   const store = await storeAt(storePlace(flags, { create: true }));
   return withRouter({ table, store, pool: flags.pool }, async (router) => {
     const preview = previewFromNothing(router);
     if (router.status().seedIgnored) return false;
-    // A seed yields to any table that a running process holds. What an operator applied must not.
+    // Applying it makes the table an operator's, so that a running router does not replace it with its own seed.
     const { version } = await router.apply(table, { by: flags.by, ifVersion: preview.version });
-    printChange(flags, { ...preview, version });
+    printChange(flags, { ...preview, version }, previewLines(preview, table));
     return true;
   });
 }

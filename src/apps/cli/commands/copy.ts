@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { copyPool } from "../copy-pool.js";
 import { examples } from "../options.js";
-import { note, type OutputFlags, print } from "../output/print.js";
+import { counted } from "../output/figures.js";
+import { type OutputFlags, print, warn } from "../output/print.js";
 import { progress } from "../output/progress.js";
-import { paint, plain } from "../output/text.js";
+import { plain } from "../output/text.js";
 import { existingStoreAt, placeNamed, storeAt } from "../store-flags.js";
 
 interface CopyFlags extends OutputFlags {
@@ -29,9 +30,9 @@ async function copy(flags: CopyFlags): Promise<void> {
     to: await storeAt(to),
     pool: flags.pool,
     onProgress: progress(flags),
-    warn: (message) => note(`${paint("yellow", "warning:", process.stderr)} ${plain(message)}`),
+    warn,
   });
-  const payments = `${copied.payments.toLocaleString("en")} payment${copied.payments === 1 ? "" : "s"}`;
+  const payments = counted(copied.payments, "payment");
   print(flags, { pool: flags.pool, ...copied }, () => [
     `Copied and checked the pool "${plain(flags.pool)}": its table, history, counters and ${payments}.`,
     "Start its routers on the new store, and none on the old one.",

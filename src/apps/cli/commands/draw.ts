@@ -36,12 +36,12 @@ async function draw(file: string | undefined, flags: Flags): Promise<void> {
     const channels = router
       .status({ merchant })
       .channels.filter((it) => merchant !== undefined || serves(it, undefined));
-    // The fleet counts a live router's picks as traffic, so those are made on a copy of its shares.
+    // Picks on a live router would count as real traffic, so they are made on a temporary router with the same shares.
     const copy = { channels: channels.map(({ id, share }) => ({ id, weight: Math.round(share * 1e12) })) };
     const onCopy = (file === undefined || merchant !== undefined) && channels.some(({ share }) => share > 0);
     const counts = onCopy
-      ? await withRouter({ table: copy }, (own) => tally(own, draws))
-      : tally(router, draws, merchant);
+      ? await withRouter({ table: copy }, (own) => countDraws(own, draws))
+      : countDraws(router, draws, merchant);
     return channels.map(({ id, name, state, share: target }) => {
       const count = counts.get(id)!.count;
       return { id, name, state, count, share: count / draws, target };
@@ -61,7 +61,7 @@ async function draw(file: string | undefined, flags: Flags): Promise<void> {
   ]);
 }
 
-function tally(router: Router, draws: number, merchant?: string): Map<string, { count: number }> {
+function countDraws(router: Router, draws: number, merchant?: string): Map<string, { count: number }> {
   const counts = new Map(router.table().channels.map(({ id }) => [id, { count: 0 }]));
   const payment = merchant === undefined ? undefined : { merchant };
   for (let made = 0; made < draws; made++) counts.get(router.pick(payment).channel)!.count++;

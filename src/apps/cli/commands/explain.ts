@@ -2,10 +2,15 @@ import type { Command } from "commander";
 import type { PaymentTraits } from "../../../payments/types.js";
 import type { ChannelExplanation, Explanation } from "../../../router/types.js";
 import { type EncodingFlags, encodingOption, examples } from "../options.js";
-import { channelColumns, percentColumn, stateColumn } from "../output/channels.js";
+import {
+  channelColumns,
+  conversionColumns,
+  findingLines,
+  percentColumn,
+  stateColumn,
+} from "../output/channels.js";
 import { columns } from "../output/columns.js";
 import { rounded } from "../output/figures.js";
-import { conversionColumns, findingLines } from "../output/learned.js";
 import { type OutputFlags, print } from "../output/print.js";
 import { paint, plain } from "../output/text.js";
 import { addPaymentOptions, type PaymentFlags, paymentFrom } from "../payment-flags.js";
@@ -15,7 +20,7 @@ import { addStoreOptions, type StoreFlags } from "../store-flags.js";
 export function define(command: Command): void {
   command
     .description(
-      "Show where a payment could go: why each channel is out, or its weight step by step. Nothing is recorded.",
+      "Show where a payment could go: each channel's weight, or why it cannot be used. Nothing is recorded.",
     )
     .argument("[file]", "a table file (default: the live table)");
   addPaymentOptions(command).addOption(encodingOption());
@@ -56,7 +61,7 @@ function heading({ rule, channels }: Explanation, payment: PaymentTraits | undef
   const subject = payment ? "this payment" : "a draw with no payment";
   const underRule = rule === undefined ? "" : `, under the rule ${paint("bold", plain(rule))}`;
   return channels.some(({ eligible }) => eligible)
-    ? `Channels for ${subject}, in fallback order${underRule}:`
+    ? `Channels for ${subject}, in the order that they would be used${underRule}:`
     : `${paint("red", "No channel")} can take ${subject}${underRule}:`;
 }
 

@@ -63,7 +63,7 @@ async function run(flags: Flags): Promise<void> {
   else if (!flags.json) note(`${done}.`);
 }
 
-/** A reader that has seen enough, such as `head`, ends the export. */
+/** If the pipe closes, as when the output goes to `head`, the export ends without an error. */
 function toStandardOutput(texts: AsyncIterable<string>): Promise<void> {
   return pipeline(texts, process.stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EPIPE") throw error;

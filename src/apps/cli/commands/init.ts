@@ -60,6 +60,6 @@ function init(file: string, flags: OutputFlags): void {
   }
   print(flags, { file }, () => [
     `Wrote ${plain(file)}. Put your own accounts in it.`,
-    `To see where a payment would go: paydraw explain ${plain(file)} --method alipay`,
+    `To see where a payment would go: npx paydraw explain ${plain(file)} --method alipay`,
   ]);
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { limits } from "../../../limits.js";
 import type { AttentionReason, InterventionView, PaymentPage, PaymentView } from "../../../payments/types.js";
 import { CommandError } from "../failure.js";
 import { examples, wholeNumber } from "../options.js";
 import { columns } from "../output/columns.js";
-import { counted, moment } from "../output/figures.js";
-import { money } from "../output/money.js";
+import { counted, moment, money } from "../output/figures.js";
 import { type OutputFlags, print } from "../output/print.js";
 import { paint, plain } from "../output/text.js";
 import { withLiveRouter } from "../routers.js";
@@ -35,7 +35,7 @@ export function define(command: Command): void {
       "Look one payment up, or list those that pass the filters. With no filter, list the unsettled ones.",
     )
     .argument("[id]", "the payment's id")
-    .option("-n, --limit <count>", "how many to list (default: 100)", wholeNumber(1, 1000))
+    .option("-n, --limit <count>", "how many to list (default: 100)", wholeNumber(1, limits.paymentsPerPage))
     .option("--after <cursor>", "go on from where the last list ended");
   addStoreOptions(addSearchOptions(command))
     .addHelpText(
@@ -51,7 +51,7 @@ async function payments(id: string | undefined, flags: Flags): Promise<void> {
   if (id === undefined) {
     const search = { ...filters, merchant, open: !isSearch, after: flags.after, limit: flags.limit };
     const page = await withLiveRouter(flags, (router) => router.payments(search));
-    const noun = isSearch ? "such payment" : "unsettled payment";
+    const noun = isSearch ? "matching payment" : "unsettled payment";
     return print(flags, page, () => pageLines(page, noun));
   }
   if (isSearch) throw new CommandError("usage", "give a payment's id or filters, not both");
@@ -93,6 +93,8 @@ function paymentLines(payment: PaymentView): string[] {
       { title: "Amount", text: amountOf, right: true },
       { title: "Routed", text: ({ at }) => moment(at) },
       { title: "Last report", text: ({ outcome }) => outcome ?? "none" },
+      { title: "Code", text: ({ code }) => code },
+      { title: "Reference", text: ({ reference }) => reference },
       { title: "Reserved until", text: ({ reservedUntil }) => reservedUntil && moment(reservedUntil) },
     ]),
     "",
@@ -107,8 +109,8 @@ function paymentLines(payment: PaymentView): string[] {
 }
 
 function interventionLine({ by, at, outcome, note }: InterventionView): string {
-  const deed = outcome ? `settled an attempt as ${outcome}` : "marked it as dealt with";
-  return plain(`${by} ${deed} at ${moment(at)}${note ? `: ${note}` : "."}`);
+  const action = outcome ? `settled an attempt as ${outcome}` : "marked it as dealt with";
+  return plain(`${by} ${action} at ${moment(at)}${note ? `: ${note}` : "."}`);
 }
 
 function attentionOf({ attention }: PaymentView): string | undefined {

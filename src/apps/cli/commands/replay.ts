@@ -51,7 +51,7 @@ export function define(command: Command): void {
         .argParser(channelName)
         .conflicts("channelColumn"),
     )
-    .option("--segment <headers...>", "other columns that the log's routing went by")
+    .option("--segment <headers...>", "other columns that your routing depended on")
     .option("--success <words...>", "the outcomes that are successes; all others are not")
     .option("--currency <code>", "for a log that names none", currencyCode);
   addComparisonOptions(command).addOption(encodingOption());

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { PaydrawError } from "../../../errors.js";
 import type { Router } from "../../../router/types.js";
-import { addChangeOptions, type ChangeFlags, changeLiveTable } from "../change/change.js";
+import { addChangeOptions, type ChangeFlags, changeLiveTable } from "../change.js";
 import { examples, wholeNumber } from "../options.js";
 
 export function define(command: Command): void {

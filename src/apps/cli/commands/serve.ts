@@ -47,7 +47,10 @@ export function define(command: Command): void {
       ),
     )
     .addOption(
-      new Option("--webhook-format <name>", "what the receiver is (default: told from the URL, or else json)")
+      new Option(
+        "--webhook-format <name>",
+        "the receiver's format (default: detected from the URL, or else json)",
+      )
         .choices(alertFormats)
         .env("PAYDRAW_WEBHOOK_FORMAT"),
     )
@@ -56,10 +59,14 @@ export function define(command: Command): void {
       "how long a settled payment is kept (default: 400d; on Redis, 4d)",
       parseDuration,
     )
-    .option("--keep-open <time>", "how long an open payment is kept (default: 16d)", parseDuration)
+    .option(
+      "--keep-open <time>",
+      "how long an open payment is kept after it expires (default: 16d)",
+      parseDuration,
+    )
     .option(
       "--max-channels <count>",
-      "how many channels one payment may try (default: 3)",
+      "how many channels may fail one payment before it stops (default: 3)",
       wholeNumber(1, limits.attemptsPerPayment),
     )
     .option("--access-log", "log every request")
@@ -82,7 +89,7 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
 
   const store = await storeAt(place, flags.list);
   const server = "folder" in place ? undefined : "redis" in place ? place.redis : store.address;
-  const copyOf = (what: string): string | undefined =>
+  const localCopyOf = (what: string): string | undefined =>
     server && resolve(folder, copyName(what, server, pool));
 
   const log = jsonLog();
@@ -91,7 +98,7 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
     store,
     pool,
     maxChannels,
-    snapshotFile: copyOf("snapshot"),
+    snapshotFile: localCopyOf("snapshot"),
     stateDir: folder,
     retention: { settledMs: flags.keepSettled, openMs: flags.keepOpen },
   });
@@ -108,7 +115,7 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
       router,
       store,
       tokens,
-      tokenListFile: copyOf("tokens"),
+      tokenListFile: localCopyOf("tokens"),
       log,
       accessLog,
     });
@@ -128,7 +135,7 @@ async function serve(file: string | undefined, flags: Flags): Promise<void> {
   log.info("stopped");
 }
 
-/** No other instance may come to this state folder, so a short outage is sat out. */
+/** Waits briefly for the backlog to be written, since no other instance may ever start from this state folder. */
 async function waitForStore(router: Router, log: Logger): Promise<void> {
   const { backlog } = router.status();
   if (backlog === 0) return;
@@ -144,7 +151,7 @@ function findTokens(folder: string, host: string): { tokens: Tokens; tokensFile?
   return { tokens: checkTokens({ ...storedTokens(tokensFile), ...configured }, host), tokensFile };
 }
 
-/** One for each server and pool, so that no service starts from another's copy. A new password keeps it. */
+/** A file name for each server and pool, so that no service loads another's file. The password is no part of it. */
 function copyName(what: string, url: string, pool: string): string {
   const address = url.replace(/\/\/[^/?]*@/, "//").replace(/sentinelPassword=[^&]*/, "");
   return `${what}-${createHash("sha256").update(`${address} ${pool}`).digest("hex").slice(0, 12)}.json`;

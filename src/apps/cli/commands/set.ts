@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { patchChannel } from "../../../table/patch.js";
-import { addChangeOptions, type ChangeFlags, changeLiveTable } from "../change/change.js";
+import { addChangeOptions, type ChangeFlags, changeLiveTable } from "../change.js";
 import { CommandError } from "../failure.js";
 import { examples } from "../options.js";
 

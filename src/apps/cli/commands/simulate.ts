@@ -25,7 +25,9 @@ const builtInScenario = new URL("../../../../examples/scenarios/bad-afternoon.ya
 
 export function define(command: Command): void {
   command
-    .description("Run each strategy through a scenario, on the real router, and compare it with an oracle.")
+    .description(
+      "Run each strategy through a scenario, and compare it with an ideal router that knows the true rates.",
+    )
     .argument("[scenario]", "a YAML or JSON file (default: a bad afternoon for four channels)");
   addComparisonOptions(command)
     .option("--report <file>", "where to write the charts", htmlFile, "simulation.html")

@@ -2,11 +2,16 @@ import type { Command } from "commander";
 import type { ChannelReport, Status } from "../../../router/types.js";
 import type { RebateStatus } from "../../../strategies/strategy.js";
 import { examples } from "../options.js";
-import { channelColumns, percentColumn, stateColumn } from "../output/channels.js";
+import {
+  channelColumns,
+  conversionColumns,
+  findingLines,
+  percentColumn,
+  sharesNote,
+  stateColumn,
+} from "../output/channels.js";
 import { columns } from "../output/columns.js";
-import { grouped, rounded } from "../output/figures.js";
-import { conversionColumns, findingLines } from "../output/learned.js";
-import { money } from "../output/money.js";
+import { grouped, money, rounded } from "../output/figures.js";
 import { type OutputFlags, print } from "../output/print.js";
 import { paint, plain } from "../output/text.js";
 import { withLiveRouter } from "../routers.js";
@@ -23,12 +28,16 @@ export function define(command: Command): void {
 }
 
 async function status(flags: StoreFlags & OutputFlags & { merchant?: string }): Promise<void> {
-  const status = await withLiveRouter(flags, (router) => router.status({ merchant: flags.merchant }));
+  const { status, table } = await withLiveRouter(flags, (router) => ({
+    status: router.status({ merchant: flags.merchant }),
+    table: router.table(),
+  }));
   print(flags, status, () => [
     heading(status),
     ...(status.historyLost ? [paint("red", HISTORY_LOST)] : []),
     "",
     ...channelLines(status.channels),
+    ...sharesNote(table),
     ...findingLines(status.channels),
     ...section("Caps", capLines(status.channels)),
     ...section("This month", monthLines(status.channels)),

@@ -5,7 +5,7 @@ import { type Caller, roles } from "../../server/tokens/token.js";
 import { examples } from "../options.js";
 import { columns } from "../output/columns.js";
 import { moment } from "../output/figures.js";
-import { note, type OutputFlags, print } from "../output/print.js";
+import { note, type OutputFlags, print, warn } from "../output/print.js";
 import { plain } from "../output/text.js";
 import { withRouter } from "../routers.js";
 import { addStoreOptions, existingStoreAt, type StoreFlags, storePlace } from "../store-flags.js";
@@ -72,7 +72,7 @@ async function revoke(name: string, flags: Flags): Promise<void> {
 async function withRegistry<T>(flags: Flags, work: (registry: TokenRegistry) => Promise<T>): Promise<T> {
   const place = { store: await existingStoreAt(storePlace(flags, { create: false })), pool: flags.pool };
   return withRouter(place, async () => {
-    const registry = await TokenRegistry.open({ ...place, warn: note });
+    const registry = await TokenRegistry.open({ ...place, warn });
     return work(registry).finally(() => registry.close());
   });
 }

@@ -16,7 +16,7 @@ interface Flags extends StoreFlags, OutputFlags, TotalsQuery {
 
 export function define(command: Command): void {
   command
-    .description("Show what each channel took, gave back and cost, in days of the table's time zone.")
+    .description("Show what each channel took, refunded and cost, in days of the table's time zone.")
     .option("--from <day>", "the first day or month, such as 2027-03-01 (default: the start of the month)")
     .option("--to <day>", "the last day or month, which is included (default: today)")
     .addOption(

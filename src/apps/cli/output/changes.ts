@@ -11,7 +11,9 @@ const defaults = new Map([
   ["strategy", "weighted"],
 ]);
 
-/** The differences between two tables, one to a line. A default that is spelled out or dropped is none. */
+/**
+ * The differences between two tables, one to a line. Adding or removing a key that has its default value is not listed.
+ */
 export function changeLines(changes: TableChange[]): string[] {
   const whole = changes.filter(({ field }) => field === undefined);
   return [

@@ -1,7 +1,9 @@
 import type { ChannelState } from "../../../router/types.js";
+import type { Learned } from "../../../strategies/statistics/statistics.js";
+import type { Table } from "../../../table/types.js";
 import type { Column } from "./columns.js";
-import { bar, percent } from "./figures.js";
-import type { Style } from "./text.js";
+import { bar, grouped, percent } from "./figures.js";
+import { paint, plain, type Style } from "./text.js";
 
 const BAR_CELLS = 20;
 
@@ -43,4 +45,31 @@ export function percentColumn<Row>(title: string, fraction: (row: Row) => number
 export function barColumn<Row>(rows: readonly Row[], value: (row: Row) => number): Column<Row> {
   const largest = Math.max(...rows.map(value));
   return { title: "", text: (row) => bar(value(row) / largest, BAR_CELLS), style: () => "cyan" };
+}
+
+export const conversionColumns: Column<Learned>[] = [
+  percentColumn("Conversion", ({ conversionRate }) => conversionRate),
+  {
+    title: "Time to pay",
+    text: ({ medianTimeToPayMs: ms }) => (ms === undefined ? ms : `${grouped(Math.round(ms / 1_000))} s`),
+    right: true,
+  },
+];
+
+export function findingLines(channels: (Learned & { id: string })[]): string[] {
+  const lines = channels.flatMap(({ id, findings = [] }) =>
+    findings.map(({ detail }) => plain(`${id}  ${detail}`)),
+  );
+  return lines.length === 0 ? [] : ["", paint("bold", "Findings"), ...lines];
+}
+
+/** Alipay accounts weighted 3 to 1 do not show as 75% and 25% when WeChat Pay's accounts are counted with them. */
+export function sharesNote({ channels, rules }: Table): string[] {
+  if (!rules?.length && channels.every(({ accepts }) => !accepts)) return [];
+  return [
+    paint(
+      "dim",
+      "These shares ignore `accepts` and rules. For one kind of payment, run `paydraw explain --method NAME`.",
+    ),
+  ];
 }

@@ -1,4 +1,6 @@
-// Written without Intl, whose first use takes longer than the whole of `paydraw check` may.
+import { formatMoney } from "../../../table/money.js";
+
+// These avoid Intl, since loading it would noticeably slow the start of every command.
 
 /** 1234567 is "1,234,567". */
 export function grouped(value: number | string): string {
@@ -29,4 +31,15 @@ export function rounded(value: number): string {
 /** An ISO 8601 time as "2027-02-01 09:30:00 UTC". */
 export function moment(iso: string): string {
   return `${new Date(iso).toISOString().slice(0, 19).replace("T", " ")} UTC`;
+}
+
+/** A difference of two fractions in percentage points: 0.018 is "+1.80". */
+export function points(fraction: number): string {
+  const size = Math.abs(fraction * 100).toFixed(2);
+  return size === "0.00" ? size : `${fraction < 0 ? "-" : "+"}${size}`;
+}
+
+/** Minor units as "1,234.50 CNY". */
+export function money(amount: number, currency: string): string {
+  return grouped(formatMoney({ amount, currency }));
 }

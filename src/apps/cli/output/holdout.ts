@@ -1,8 +1,7 @@
 import type { Arm, HoldoutResult, Interval } from "../../../payments/reporting/types.js";
 import type { Table } from "../../../table/types.js";
 import { columns } from "./columns.js";
-import { counted, percent } from "./figures.js";
-import { money } from "./money.js";
+import { counted, money, percent } from "./figures.js";
 
 interface Gain {
   title: string;

@@ -1,4 +1,4 @@
-import { withoutControls, withoutSecrets } from "./text.js";
+import { paint, plain, withoutControls, withoutSecrets } from "./text.js";
 
 export interface OutputFlags {
   json?: boolean;
@@ -20,7 +20,11 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${json.split("\n").map(withoutControls).join("\n")}\n`);
 }
 
-/** What is not the result, such as a warning, goes to stderr. */
+/** Prints anything that is not the command's result, such as a question, on stderr. */
 export function note(text: string): void {
   process.stderr.write(`${text}\n`);
+}
+
+export function warn(message: string): void {
+  note(`${paint("yellow", "warning:", process.stderr)} ${plain(message)}`);
 }

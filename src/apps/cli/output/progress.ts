@@ -5,8 +5,8 @@ const CELLS = 24;
 const CLEAR_LINE = "\r\x1b[K";
 
 /**
- * Shows on stderr how much of a long job is done, 0 to 1: a bar on a terminal, which is wiped at the end, and
- * elsewhere a line for each stage, unless a program is reading.
+ * Shows a long job's progress, from 0 to 1, on stderr. A terminal gets a bar, which is erased at the end. Anything else
+ * gets a line for each stage, except under `--json`.
  */
 export function progress({ json }: OutputFlags): (done: number, stage: string) => void {
   let lastStage: string | undefined;
@@ -16,7 +16,7 @@ export function progress({ json }: OutputFlags): (done: number, stage: string) =
       process.stderr.write(
         CLEAR_LINE + (done < 1 ? `${bar(done, CELLS).padEnd(CELLS, "·")} ${percent} ${stage}` : ""),
       );
-    else if (!json && stage !== lastStage) process.stderr.write(`${percent} done, at ${stage}\n`);
+    else if (!json && stage !== lastStage) process.stderr.write(`${percent} done (${stage})\n`);
     lastStage = stage;
   };
 }

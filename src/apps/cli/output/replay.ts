@@ -4,7 +4,7 @@ import type { NamedColumns } from "../../replay/read/columns.js";
 import type { Log, WordCount } from "../../replay/read/read-log.js";
 import type { LoggedChannel, Replay, StrategyEstimate } from "../../replay/result.js";
 import { type Column, columns } from "./columns.js";
-import { counted, grouped, percent } from "./figures.js";
+import { counted, grouped, percent, points } from "./figures.js";
 import { paint, plain, type Style } from "./text.js";
 
 interface StrategyRow {
@@ -55,7 +55,7 @@ function strategyTable({ logged, strategies }: Replay): string[] {
       title: "Gain, points",
       text: ({ gain }) => gain && points(gain.estimate),
       right: true,
-      style: sureness,
+      style: colourOfGain,
     },
     {
       title: "95% interval",
@@ -82,7 +82,7 @@ function shareColumn({ name, shares }: StrategyEstimate): Column<LoggedChannel> 
   return { title: name, text: ({ id }) => percent(byId.get(id) ?? 0), right: true };
 }
 
-function sureness({ gain }: StrategyRow): Style | undefined {
+function colourOfGain({ gain }: StrategyRow): Style | undefined {
   if (gain && gain.low > 0) return "green";
   return gain && gain.high < 0 ? "red" : undefined;
 }
@@ -100,11 +100,6 @@ function columnList({ segments = [], ...byRole }: NamedColumns): string {
   return pairs
     .flatMap(([role, title]) => (!title ? [] : role === title ? role : `${title} as ${role}`))
     .join(", ");
-}
-
-function points(fraction: number): string {
-  const size = Math.abs(fraction * 100).toFixed(2);
-  return size === "0.00" ? size : `${fraction < 0 ? "-" : "+"}${size}`;
 }
 
 function optionalPercent(fraction: number | undefined): string | undefined {

@@ -1,7 +1,6 @@
 import type { Figure, Summary } from "../../simulate/report/page.js";
 import type { Amounts, Run, Simulation } from "../../simulate/result.js";
-import { counted, grouped, percent } from "./figures.js";
-import { money } from "./money.js";
+import { counted, grouped, money, percent } from "./figures.js";
 
 const figures: Figure[] = [
   { title: "Success", text: ({ successRate }) => percent(successRate) },
@@ -16,7 +15,7 @@ export function summaryOf(simulation: Simulation): Summary {
   const runs: Run[] = [...simulation.strategies, simulation.oracle];
   return {
     scope: scopeOf(simulation),
-    note: "Losses are against an oracle that knows each channel's true success rate. Each payment is tried once.",
+    note: "Losses are against the oracle, an ideal router that knows each channel's true success rate. Each payment is tried once.",
     runs,
     figures: figures.filter(({ text }) => runs.some((run) => text(run) !== "")),
   };

@@ -24,7 +24,7 @@ export function withoutSecrets(text: string): string {
     .join("");
 }
 
-/** A URL may be in a mistyped flag or a health check, and a password typed into it may hold any character. */
+/** Hides the user and password of a URL. A URL parser is no use here, since a typed password may hold any character. */
 function withoutPassword(text: string): string {
   const [start, end] = [text.indexOf("://"), text.lastIndexOf("@")];
   if (start < 0 || end < start) return text;

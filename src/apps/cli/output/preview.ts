@@ -1,23 +1,25 @@
 import type { Preview } from "../../../router/types.js";
-import { changeLines } from "../output/changes.js";
-import { barColumn, channelColumns, percentColumn } from "../output/channels.js";
-import { columns } from "../output/columns.js";
-import { counted } from "../output/figures.js";
-import { paint, plain } from "../output/text.js";
+import type { Table } from "../../../table/types.js";
+import { changeLines } from "./changes.js";
+import { barColumn, channelColumns, percentColumn, sharesNote } from "./channels.js";
+import { columns } from "./columns.js";
+import { counted, points } from "./figures.js";
+import { paint, plain } from "./text.js";
 
 /** A longer table shows only the channels that the change touches. */
 const SHORT_TABLE = 20;
 
-/** What changes, what that does to the shares, and what to beware of. Each part ends with an empty line. */
-export function previewLines({ changes, shares, reopens, fixesWeights }: Preview): string[] {
+/** The changes, the shares before and after, and any warnings. Each part ends with an empty line. */
+export function previewLines({ changes, shares, reopens, fixesWeights }: Preview, table: Table): string[] {
   const cautions = [
-    reopens.length > 0 && `This reopens ${plain(reopens.join(", "))}, now in maintenance or disabled.`,
+    reopens.length > 0 &&
+      `This reopens ${plain(reopens.join(", "))}, which someone had put in maintenance or disabled.`,
     fixesWeights &&
       "The weights now follow the fees. After this they are fixed numbers, whatever the fees do.",
   ];
   const edited = new Set(changes.map(({ channel }) => channel));
   const shown = shares.filter(
-    ({ id, before, after }) => shares.length <= SHORT_TABLE || edited.has(id) || points(after - before),
+    ({ id, before, after }) => shares.length <= SHORT_TABLE || edited.has(id) || change(after - before),
   );
   const steady = shares.length - shown.length;
   return [
@@ -28,18 +30,19 @@ export function previewLines({ changes, shares, reopens, fixesWeights }: Preview
       percentColumn("After", ({ after }) => after),
       {
         title: "Change",
-        text: ({ before, after }) => points(after - before),
+        text: ({ before, after }) => change(after - before),
         right: true,
         style: ({ before, after }) => (after > before ? "green" : "red"),
       },
       barColumn(shown, ({ after }) => after),
     ]),
     steady > 0 ? [`Not shown: ${counted(steady, "channel")} whose share moves by under 0.01%.`] : [],
+    sharesNote(table),
     cautions.flatMap((caution) => (caution ? paint("yellow", caution) : [])),
   ].flatMap((part) => (part.length > 0 ? [...part, ""] : []));
 }
 
-function points(difference: number): string | undefined {
-  const size = Math.abs(difference * 100).toFixed(2);
-  return size === "0.00" ? undefined : `${difference > 0 ? "+" : "-"}${size}`;
+function change(difference: number): string | undefined {
+  const text = points(difference);
+  return text === "0.00" ? undefined : text;
 }
