@@ -11,11 +11,10 @@ import type { Warnings } from "./warnings.js";
 interface KnownTable {
   channels: Map<string, Channel>;
   byMerchant: Map<string, Channel[]>;
-  /** Every channel has a gateway. */
-  isWhole: boolean;
+  allHaveGateways: boolean;
 }
 
-/** The gateways by channel. A call through here takes a bounded time, and never throws. */
+/** The gateway of each channel. A call made through `call` has a timeout, and never throws. */
 export class Accounts {
   readonly #router: Router;
   readonly #gateways: Map<string, Gateway>;
@@ -41,9 +40,9 @@ export class Accounts {
 
   /** A payment's `channels`, narrowed to those that have a gateway. */
   narrow({ channels, merchant = ALL_MERCHANTS }: Payment): (string | number)[] | undefined {
-    const { byMerchant, isWhole } = this.#readTable();
+    const { byMerchant, allHaveGateways } = this.#readTable();
     const hasGateway = (id: string | number): boolean => this.#gateways.has(String(id));
-    if (isWhole) return channels;
+    if (allHaveGateways) return channels;
     if (channels !== undefined) return Array.isArray(channels) ? channels.filter(hasGateway) : channels;
     return [...new Set([merchant, ALL_MERCHANTS])]
       .flatMap((name) => byMerchant.get(name) ?? [])
@@ -51,7 +50,10 @@ export class Accounts {
       .filter(hasGateway);
   }
 
-  /** For an order whose record is lost. Its reference starts with a hash of its id and merchant, which tells whose it is. */
+  /**
+   * Finds the merchant of an order whose record is lost. A reference starts with a hash of the id and the merchant, so
+   * each candidate can be tested against it.
+   */
   merchantOf(channel: string, paymentId: string, reference: string): string | undefined {
     const { channels, byMerchant } = this.#readTable();
     const named = channels.get(channel)?.merchant;
@@ -113,7 +115,7 @@ export class Accounts {
     this.#table = {
       channels: new Map(channels.map((channel) => [channel.id, channel])),
       byMerchant: groupByMerchant(channels, (channel) => channel),
-      isWhole: channels.every(({ id }) => this.#gateways.has(id)),
+      allHaveGateways: channels.every(({ id }) => this.#gateways.has(id)),
     };
     return this.#table;
   }
@@ -123,7 +125,7 @@ export class Accounts {
   };
 }
 
-/** An odd code or id must not keep an outcome from being recorded. */
+/** Cuts a provider's code or id to a length that the router accepts, so that it cannot make a report fail. */
 export function storable(text: unknown): string | undefined {
   return String(text ?? "").slice(0, limits.paymentTextLength) || undefined;
 }

@@ -13,11 +13,11 @@ interface Needs {
   accounts: Accounts;
   orders: Orders;
   warnings: Warnings;
-  /** Resolves once delivery is certain, without waiting for `onPaid`. */
+  /** Resolves once the delivery is claimed in the store, without waiting for `onPaid`. */
   startDelivery(attempt: { reference: string }): Promise<void>;
 }
 
-/** `notified`. A callback that is not recorded is refused, so that the provider sends it again. */
+/** Handles a provider's callback. If it cannot be recorded, the reply asks the provider to send it again. */
 export async function notified(needs: Needs, channel: string, request: CallbackRequest): Promise<Reply> {
   const gateway = needs.accounts.gateway(channel);
   if (!gateway) return { status: 404, body: "" };
@@ -47,7 +47,7 @@ async function record(needs: Needs, channel: string, notification: Notification)
     throw new Error("its order is another account's");
   if (noteOf(payment, attempt).cancel)
     return outcome === "success" ? askForQuery(router, attempt) : undefined;
-  // Such news also comes of orders that the shop itself has refunded, or that the checkout did not make.
+  // Providers also send "closed" for orders that the shop has refunded, or that the checkout did not make.
   if (outcome !== "success" && !unsettled(payment).includes(attempt)) return;
   if (outcome === "success" && currency && currency.toUpperCase() !== attempt.currency)
     await noteCurrency(router, attempt, currency);
@@ -58,7 +58,7 @@ async function record(needs: Needs, channel: string, notification: Notification)
 /** The cancel may have refunded this very payment, which only a query can tell. */
 async function askForQuery(router: Router, attempt: { reference: string }): Promise<void> {
   await editNotes(router, attempt, (notes, payment, now) => {
-    notes.orders[attempt.reference] = { ...noteOf(payment, attempt), calledPaid: true, closingAt: now };
+    notes.orders[attempt.reference] = { ...noteOf(payment, attempt), notifiedPaid: true, closingAt: now };
     notes.checkAt = now;
   });
 }
@@ -69,7 +69,10 @@ async function noteCurrency(router: Router, attempt: { reference: string }, paid
   });
 }
 
-/** With the record lost, so is any note of a cancel. The provider is therefore asked whether it still has the money. */
+/**
+ * Records a success for an order whose record the store has lost. A cancel may have refunded it, and the note of that
+ * is lost too, so the provider is first asked whether it still has the money.
+ */
 async function restore(needs: Needs, channel: string, notification: Notification): Promise<void> {
   const { reference, paymentId, amount = 0, currency = "", providerId } = notification;
   if (paymentId === undefined) throw new Error("its order is not on record");
@@ -95,7 +98,7 @@ async function restore(needs: Needs, channel: string, notification: Notification
   await confirm(needs, reference);
 }
 
-/** The router records no success for a wrong amount, and raises its alert. */
+/** Starts the delivery, unless the router refused the success because its amount was wrong. */
 async function confirm({ router, startDelivery }: Needs, reference: string): Promise<void> {
   const { outcome, reversed } = attemptIn(await router.payment({ reference }), { reference });
   if (outcome !== "success" && !reversed) throw new Error("its amount or currency is not the order's");

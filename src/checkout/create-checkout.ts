@@ -11,7 +11,7 @@ import type { Checkout, CheckoutOptions, RefundResult } from "./types.js";
 import { Warnings } from "./warnings.js";
 
 const gatewayMethods = ["create", "query", "close", "verify", "refund"] as const;
-/** Only a plain refusal is `failed`, since the shop may then refund in some other way. */
+/** Only a definite refusal is `failed`, since the shop may then refund the payer in some other way. */
 const refundOutcomes: Record<string, RefundResult["outcome"]> = {
   success: "success",
   refunded: "success",
@@ -30,10 +30,10 @@ export function createCheckout(options: CheckoutOptions): Checkout {
   const starter = new Starter(router, accounts, orders);
   const delivery = new Delivery(router, onPaid, warnings);
 
-  const underWay = new Set<Promise<unknown>>();
+  const inFlight = new Set<Promise<unknown>>();
   function track<T>(work: Promise<T>): Promise<T> {
-    const tracked = work.finally(() => underWay.delete(tracked));
-    underWay.add(tracked);
+    const tracked = work.finally(() => inFlight.delete(tracked));
+    inFlight.add(tracked);
     return tracked;
   }
   async function inBackground(work: Promise<unknown>): Promise<void> {
@@ -49,7 +49,7 @@ export function createCheckout(options: CheckoutOptions): Checkout {
     if (claimed) void inBackground(delivery.deliver(claimed));
   }
 
-  async function settle(
+  async function runAndDeliver(
     locator: string | PaymentLocator,
     step: (payment: PaymentView) => Promise<unknown>,
   ): Promise<PaymentView> {
@@ -79,15 +79,17 @@ export function createCheckout(options: CheckoutOptions): Checkout {
     start: async (payment) => track(starter.start(payment)),
     notified: (channel, request) =>
       track(notified({ router, accounts, orders, warnings, startDelivery }, String(channel), request)),
-    check: (locator) => track(settle(locator, (payment) => orders.check(payment))),
+    check: (locator) => track(runAndDeliver(locator, (payment) => orders.check(payment))),
     cancel: (locator) =>
       track(
-        settle(locator, (payment) => Promise.all(unsettled(payment).map((attempt) => orders.close(attempt)))),
+        runAndDeliver(locator, (payment) =>
+          Promise.all(unsettled(payment).map((attempt) => orders.close(attempt))),
+        ),
       ),
     refund: (request) => track(refund(request)),
     async close(): Promise<void> {
       followUps.stop();
-      while (underWay.size > 0) await Promise.allSettled(underWay);
+      while (inFlight.size > 0) await Promise.allSettled(inFlight);
       accounts.stop();
     },
   };

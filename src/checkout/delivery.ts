@@ -22,7 +22,7 @@ export class Delivery {
     if (claimed) await this.deliver(claimed);
   }
 
-  /** Once this is stored, some instance will deliver the payment, whatever becomes of this one. */
+  /** Takes the lease on a delivery that is due. If this instance then dies, another delivers when the lease ends. */
   async claim(attempt: { reference: string }): Promise<PaymentView | undefined> {
     const { payment, isEdited } = await editNotes(this.#router, attempt, (notes, payment, now) => {
       if (deliveryTime(payment, now) > now) return false;

@@ -35,12 +35,12 @@ interface Needs {
 type Account = Gateway | undefined;
 
 /**
- * Brings every order to an end: each second, it takes up the payments whose follow-up is due. All instances do so on
- * the whole second, so they choose the same orders of an account, and together keep to its rate.
+ * Queries, closes and delivers the payments whose follow-up is due, once a second. All instances poll on the whole
+ * second, so they choose the same orders of an account, and together stay within `ordersPerSecond`.
  */
 export class FollowUps {
   readonly #needs: Needs;
-  /** The latest turn given to a payment that had to wait for the account's rate. */
+  /** For each account, the latest time to which a check has been postponed. */
   readonly #lastTurns = new Map<Account, number>();
   #cancelTimer: Cancel | undefined;
   #isListing = false;
@@ -75,7 +75,7 @@ export class FollowUps {
     await Promise.all(due.map((payment) => this.#needs.inBackground(this.#followUp(payment, checks))));
   }
 
-  /** Other code may have follow-ups of its own in the list. */
+  /** Leaves out the follow-ups that the shop's own code has set with `annotate`. */
   async #listDue(second: number): Promise<PaymentView[]> {
     const due: PaymentView[] = [];
     let after: string | undefined;
@@ -97,7 +97,7 @@ export class FollowUps {
       checks.set(account, count);
       payment = await (count <= ordersPerSecond ? this.#check(listed) : this.#postpone(listed, account));
     } else if (deliveryTime(listed, now) > now) {
-      // Nothing is due after all. Writing the notes as they are works out when something will be.
+      // Nothing is due. Saving the notes unchanged sets the time of the next follow-up.
       ({ payment } = await editNotes(router, listed.attempts[0]!, () => true));
     }
     await delivery.deliverIfDue(payment);
@@ -120,12 +120,12 @@ export class FollowUps {
     return payment;
   }
 
-  /** Gives the payment a later turn, which keeps one account's backlog from filling the list. */
+  /** Moves a check to a later time, so that one account's backlog does not crowd out the other accounts' orders. */
   async #postpone(listed: PaymentView, account: Account): Promise<PaymentView> {
     const { router, ordersPerSecond } = this.#needs;
     const now = router.clock.now();
     const last = this.#lastTurns.get(account) ?? now;
-    // Most orders are paid before their turn comes. So turns are given out afresh, and never run hours ahead.
+    // Most orders are paid before their postponed check, so the queue starts again rather than run hours ahead.
     const turn = (last > now && last < now + LONGEST_QUERY_WAIT_MS ? last : now) + POLL_MS / ordersPerSecond;
     this.#lastTurns.set(account, turn);
     const { payment } = await editNotes(router, listed.attempts[0]!, (notes, payment, now) => {

@@ -13,7 +13,7 @@ export interface Order {
   /** In the minor units of ISO 4217. */
   amount: number;
   currency: string;
-  /** What the payer sees that they pay for. */
+  /** The description that the payer sees. */
   subject: string;
   /** Milliseconds since 1970. */
   expiresAt: number;
@@ -35,7 +35,7 @@ export interface OrderState extends GatewayResult {
   /** What was paid, in the minor units of ISO 4217. A success for another amount than the order's is refused. */
   amount?: number;
   currency?: string;
-  /** The provider has no such order. That settles nothing until the order's expiry is well past. */
+  /** The provider has no such order. It counts as voided only once the order's expiry is well past. */
   missing?: boolean;
 }
 
@@ -64,7 +64,7 @@ export interface Gateway {
   create(order: Order): Answer<GatewayResult & { link?: string }>;
   /** `voided` means that the order is closed and was never paid. */
   query(order: Order): Answer<OrderState>;
-  /** `voided` only when the order is unpaid and certainly stays so. `needsCancel` when only `cancel` can end it. */
+  /** Gives `voided` only if the order can certainly never be paid, and `needsCancel` if only `cancel` can end it. */
   close(order: Order): Answer<GatewayResult & { needsCancel?: boolean }>;
   /** Ends an order even if it has just been paid, by refunding it. `unknown` means that it must be sent again. */
   cancel?(order: Order): Answer<GatewayResult>;

@@ -3,17 +3,18 @@ import { MEANING } from "../payments/outcomes.js";
 import type { AttemptView, PaymentView } from "../payments/types.js";
 import type { Router } from "../router/types.js";
 
-// What the checkout keeps on a payment's record, and what follows from it. Instances agree only through these
-// notes, so each step that others must know of is noted before it is taken. Times are milliseconds since 1970.
+// The checkout's state, which it keeps in each payment's `notes`, and the schedule that follows from that state.
+// Instances coordinate only through these notes, so a step that others must know of is saved before it is taken. Times
+// are milliseconds since 1970.
 
 export interface Notes {
   /** By reference. */
   orders: Record<string, OrderNote>;
-  /** When the provider is next asked. */
+  /** When the orders are next queried or closed. */
   checkAt?: number;
-  /** Until this time, one instance is asking it, and the others keep off. */
+  /** Until this time one instance is calling the provider, and the others leave the payment alone. */
   leaseEnd?: number;
-  /** When `onPaid` may next run. The instance that runs it moves this on first, as its lease. */
+  /** When `onPaid` may next run. An instance first moves this time forward, which serves as its lease. */
   deliverAt?: number;
   delivered?: true;
 }
@@ -25,15 +26,15 @@ export interface OrderNote {
   endsAt?: number;
   /** Since this time it is being closed, and its link is given out no more. */
   closingAt?: number;
-  /** No link had been given out by then, so nobody can pay it. */
+  /** No link had been given out when the close began, so nobody can pay this order. */
   unused?: true;
-  /** A cancel refunds what it finds paid. So once one is sent, only a query after its answer can show a success. */
+  /** A cancel refunds an order that it finds paid. Once one is sent, only a query after its answer proves a success. */
   cancel?: "sent" | "answered";
-  /** Cancels overlapped, or one was never answered. Until this time, a stray one may still reach the provider. */
+  /** A cancel had to be sent again. Until this time, the earlier one may still reach the provider. */
   strayCancelUntil?: number;
   /** A callback has said that it was paid, despite the cancel. */
-  calledPaid?: true;
-  /** A callback named this other currency, which a query may not tell. */
+  notifiedPaid?: true;
+  /** A callback said that it was paid in this other currency, which a query may not show. */
   paidIn?: string;
 }
 
@@ -66,8 +67,8 @@ export function isOurs(attempt: AttemptView): boolean {
 export function unsettled(payment: PaymentView): AttemptView[] {
   return payment.attempts.filter((attempt) => {
     if (!isOurs(attempt) || attempt.reversed) return false;
-    const { cancel, calledPaid } = noteOf(payment, attempt);
-    if (cancel && (calledPaid || attempt.outcome === "success")) return true;
+    const { cancel, notifiedPaid } = noteOf(payment, attempt);
+    if (cancel && (notifiedPaid || attempt.outcome === "success")) return true;
     return attempt.open || MEANING[attempt.outcome!].state === "stopped";
   });
 }
@@ -86,7 +87,7 @@ export function mustClose(payment: PaymentView, attempt: AttemptView, now: numbe
   );
 }
 
-/** A link given during an outage of the store is in no note, but its attempt has been reported pending. */
+/** A link given out during an outage of the store is not in the notes, but its attempt was reported `pending`. */
 export function mayHaveLink(payment: PaymentView, attempt: AttemptView): boolean {
   return noteOf(payment, attempt).link !== undefined || attempt.outcome !== undefined;
 }
@@ -98,21 +99,21 @@ function isKept(payment: PaymentView, attempt: AttemptView): boolean {
   return attempt.outcome === "success" && refunded !== attempt.amount && !noteOf(payment, attempt).cancel;
 }
 
-/** When `onPaid` is due. Infinity: there is nothing to deliver. */
+/** When `onPaid` is due, or Infinity if there is nothing to deliver. */
 export function deliveryTime(payment: PaymentView, now: number): number {
   const { delivered, deliverAt = now } = notesOf(payment);
   const isOwed = !delivered && payment.attempts.some((attempt) => isKept(payment, attempt));
   return isOwed ? deliverAt : Number.POSITIVE_INFINITY;
 }
 
-/** When a query or a close is due. Infinity: no order needs one. */
+/** When a query or a close is due, or Infinity if no order needs one. */
 export function checkTime(payment: PaymentView, now: number): number {
   const { checkAt = now, leaseEnd = 0 } = notesOf(payment);
   const isFollowed = unsettled(payment).some(({ expiresAt }) => now < Date.parse(expiresAt) + GIVE_UP_MS);
   return isFollowed ? Math.max(checkAt, leaseEnd) : Number.POSITIVE_INFINITY;
 }
 
-/** Each wait is as long as all those before it, so that they double with no count to keep. */
+/** Exponential backoff with no counter: each wait is as long as all the time that has passed since `since`. */
 export function retryTime(since: number, now: number, longestMs = LONGEST_RETRY_WAIT_MS): number {
   return now + Math.min(Math.max(now - since, FIRST_WAIT_MS), longestMs);
 }
@@ -150,7 +151,7 @@ export async function editNotes(
   return { payment, isEdited };
 }
 
-/** Of an order that has ended, only its cancel matters, for a late callback. Its link is not kept. */
+/** Drops the notes of the orders that have ended, except for a cancel, which a late callback must still find. */
 function stillNeeded(payment: PaymentView): Notes["orders"] {
   const live = new Set(unsettled(payment).map(({ reference }) => reference));
   const needed: Notes["orders"] = {};

@@ -16,7 +16,7 @@ import {
 
 /** Allows for a provider whose clock is behind ours. */
 const EXPIRY_MARGIN_MS = 600_000;
-/** How long a request that got no answer is taken to be on its way. */
+/** How long a cancel that got no answer is assumed to be still on its way to the provider. */
 const STRAY_CANCEL_MS = 60_000;
 
 /** Queries and closes orders at their providers, and reports what is found. */
@@ -59,8 +59,8 @@ export class Orders {
     const attempt = unsettled(payment).find((it) => it.reference === reference);
     if (!attempt) return;
     const note = noteOf(payment, attempt);
-    // An order that has no link is closed at the provider only if it was handed out twice. It is voided even if
-    // that fails: a link is given out only once it is noted, and the withdrawal keeps any from being noted.
+    // Nobody can pay an order whose link was never given out, and `withdraw` has ensured that it never will be. So it
+    // is voided whatever the provider says, and is closed there only if two calls may have created it.
     const found = note.unused && !attempt.inDoubt ? undefined : await this.#closeAtProvider(payment, attempt);
     const tookMoney = found?.outcome === "success" || found?.outcome === "refunded";
     await this.record(attempt, note.unused && !tookMoney ? { outcome: "voided" } : found!);
@@ -103,8 +103,8 @@ export class Orders {
     if (found.outcome === "success")
       return needsCancel || note.cancel ? this.#paidDespiteCancel(attempt, found, queriedAt) : found;
     if (found.outcome === "refunded") return found;
-    // What was paid, and is now closed, has been refunded.
-    if (note.calledPaid || attempt.outcome === "success")
+    // An order that was paid and is now closed has been refunded.
+    if (note.notifiedPaid || attempt.outcome === "success")
       return { outcome: found.outcome === "voided" ? "refunded" : "unknown" };
     if (found.missing && queriedAt > order.expiresAt + EXPIRY_MARGIN_MS)
       return { ...found, outcome: "voided" };
@@ -119,13 +119,13 @@ export class Orders {
     });
     if (!isNoted) return { outcome: "unknown" };
     const result = await this.#accounts.call(attempt.channel, (gateway) => gateway.cancel!(order));
-    // A refund stays unanswered in the note until it is reported, so that a crash here cannot lose it.
+    // If the cancel refunded, the note stays "sent" until that is reported, so a crash here cannot lose the refund.
     if (result.outcome !== "unknown" && result.outcome !== "refunded")
       await this.#changeNote(attempt, () => ({ cancel: "answered" }));
     return result;
   }
 
-  /** The payment stands only once no cancel is left that could refund it. */
+  /** Records a success that a query found after a cancel, but only once no cancel is left that could refund it. */
   async #paidDespiteCancel(attempt: AttemptView, found: OrderState, queriedAt: number): Promise<OrderState> {
     const mayRefund = ({ cancel, strayCancelUntil = 0 }: OrderNote): boolean =>
       cancel === "sent" || strayCancelUntil > queriedAt;
@@ -138,7 +138,7 @@ export class Orders {
     return found;
   }
 
-  /** Gives whether `change` had anything to change. */
+  /** Resolves to false if `change` gave nothing to change. */
   async #changeNote(
     attempt: AttemptView,
     change: (note: OrderNote, attempt: AttemptView, now: number) => OrderNote | undefined,

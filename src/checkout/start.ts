@@ -12,7 +12,7 @@ import type { CheckoutPayment, StartedPayment } from "./types.js";
 /** Why each channel gave no link, by id. */
 type Refusals = Record<string, string>;
 
-/** `start`: routes a payment and makes its order, so that it never has two links that can be paid. */
+/** Routes a payment and creates its order, in such a way that it never has two links that can be paid. */
 export class Starter {
   readonly #router: Router;
   readonly #accounts: Accounts;
@@ -25,7 +25,7 @@ export class Starter {
     this.#orders = orders;
   }
 
-  /** A double click shares the first click's work. */
+  /** Identical calls that overlap, as from a double click, share one result. */
   start(input: CheckoutPayment): Promise<StartedPayment> {
     const { payment, subject } = checked(input);
     const key = JSON.stringify({ ...payment, createdAt: undefined, expiresAt: undefined });
@@ -40,7 +40,7 @@ export class Starter {
 
   async #start(payment: Payment, subject: string): Promise<StartedPayment> {
     const refusals: Refusals = {};
-    // Each further round has a new attempt, and the router bounds those.
+    // Each round makes a new attempt, and the router limits how many there can be.
     for (let isFirstRound = true; ; isFirstRound = false) {
       const now = this.#router.clock.now();
       const earlier = await this.#closeEarlier(
@@ -51,7 +51,7 @@ export class Starter {
       const hasExpired = new Date(payment.expiresAt ?? Number.NaN).getTime() <= now;
       if (hasExpired && earlier?.state !== "paid") refuse("expiresAt", "has passed");
       const decision = await this.#route(payment).catch(async (error: unknown) => {
-        // In a later round the conflict is with a later click, which wins.
+        // After the first round, a conflict means that the payer has since chosen again. That later choice wins.
         if (!isFirstRound || !hasCode(error, "payment_conflict")) throw error;
         await this.#closeEarlier(payment, () => true);
         return this.#route(payment);
@@ -66,7 +66,7 @@ export class Starter {
     return this.#router.route(payment, { followUpAt: now + this.#accounts.timeoutMs });
   }
 
-  /** An order that turns out to be paid is recorded, so that `route` then refuses. */
+  /** Closes the payment's stale orders. If one turns out to be paid, that is recorded, and `route` then refuses. */
   async #closeEarlier(
     { id, merchant, first }: Payment,
     isStale: (found: PaymentView, attempt: AttemptView) => boolean,
@@ -111,7 +111,7 @@ export class Starter {
     if (typeof link === "string" && link !== "")
       return this.#commitLink(decision, { link, subject }, result, latencyMs);
 
-    // The provider knows the reference. If a store has lost its records, that may be because it is paid.
+    // The provider already has an order of this reference. If the store has lost its record, it may even be paid.
     if (result.outcome === "pending" || result.outcome === "success")
       await this.#orders.query(payment, attemptIn(payment, decision));
     const isRejected = (order.codes?.[result.code ?? ""] ?? result.outcome) === "rejected";
@@ -123,7 +123,7 @@ export class Starter {
     } as const;
     refusals[channel] = `gave no link (${result.code ?? "no answer"})`;
 
-    // Another instance may have had more luck with the same attempt.
+    // Another instance may have obtained a link for the same attempt.
     const { link: theirs } = noteOf(await this.#orders.withdraw(decision, { keepsLink: true }), decision);
     if (theirs !== undefined) return theirs;
     let { action } = await this.#router.report(report);
@@ -156,7 +156,7 @@ export class Starter {
       notes.orders[reference] = { ...made, endsAt, ...noteOf(payment, decision) };
       notes.checkAt = nextCheckTime(payment, now);
     }).then(({ payment, isEdited }) => (isEdited ? noteOf(payment, decision).link : undefined));
-    // Without the store, the report on disk has to do. It is enough for the follow-ups to find the order.
+    // In an outage the link cannot be saved. The `pending` report in the backlog lets the follow-ups find the order.
     return degraded ? noted.catch(ifUnavailable(made.link)) : noted;
   }
 
@@ -170,7 +170,7 @@ export class Starter {
   }
 }
 
-/** All is checked before an earlier order is closed, so that bad input changes nothing. */
+/** Validates the input before any earlier order is closed, so that bad input changes nothing. */
 function checked(input: CheckoutPayment): { payment: Payment; subject: string } {
   const { subject: given, ...fields } = input ?? {};
   const payment = checkPayment(fields);

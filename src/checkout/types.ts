@@ -17,7 +17,7 @@ export interface CheckoutOptions {
 export interface CheckoutPayment extends Payment {
   amount: number;
   currency: string;
-  /** What the payer sees that they pay for. Default: the id. */
+  /** The description that the payer sees. Default: the id. */
   subject?: string;
 }
 

@@ -18,7 +18,7 @@ export class StoreAvailability extends EventEmitter<{ degraded: [{ degraded: boo
     return this.state !== "up";
   }
 
-  /** Takes note of an error from the store, and gives it back to be thrown. */
+  /** Marks the store as down if the error says so, and returns the error for the caller to throw. */
   failed<T>(error: T): T {
     if (!hasCode(error, "store_unavailable")) return error;
     const wasUp = this.state === "up";

@@ -20,13 +20,13 @@ export class EventLog {
     this.#clock = clock;
   }
 
-  /** For a change that logs the event in the same step as it makes it happen. */
+  /** The log entry, for a caller that appends it in the same atomic change as the event itself. */
   entry<Type extends keyof FleetEvents>(type: Type, event: FleetEvents[Type]): Change["append"] {
     const entry = JSON.stringify({ format: FORMAT, type, at: new Date(this.#clock.now()), ...event });
     return { log: LOG, entry, keep: limits.events };
   }
 
-  /** Logs the event unless some router has logged one under this key. False if one has. */
+  /** Logs the event once for the whole fleet. Resolves to false if some router has already logged it under this key. */
   async logOnce<Type extends keyof FleetEvents>(
     key: string,
     type: Type,

@@ -62,7 +62,7 @@ export class Notifier {
     storeReset: 0,
   };
   #emitter: EventEmitter | undefined;
-  /** What the start had to say, kept until the caller has had the chance to listen. */
+  /** Warnings and events from the start-up, which are held until the caller has had the chance to add listeners. */
   #early: (() => void)[] | undefined = [];
 
   connect(emitter: EventEmitter): void {
@@ -70,7 +70,7 @@ export class Notifier {
     this.#emitter = emitter;
     this.#early = undefined;
     setImmediate(() => {
-      for (const tell of early) tell();
+      for (const emit of early) emit();
     });
   }
 

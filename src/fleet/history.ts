@@ -7,7 +7,8 @@ import { type TableChange, trimLists, undoChanges } from "../table/changes.js";
 import type { Table } from "../table/types.js";
 import type { TableVersion } from "./table-version.js";
 
-// The history keeps what changed, not whole tables, and an old table is found by undoing from the live one.
+// The history stores each version's changes, not whole tables. An old table is rebuilt by undoing them from the live
+// one.
 
 const LOG = "history";
 const FORMAT = 1;
@@ -71,7 +72,7 @@ interface PastTable {
   table: Table;
 }
 
-/** The live table and then each one before it. The oldest comes once more, to stand for all earlier time. */
+/** Yields the live table and then each earlier one. The oldest is yielded again, with `since` at minus infinity. */
 export async function* pastTables(store: PoolStore, live: TableVersion): AsyncGenerator<PastTable> {
   let oldest = { version: live.head.version, table: live.table };
   let undone: TableChange[] = [];
@@ -101,10 +102,10 @@ async function* entriesBefore(store: PoolStore, before: number | undefined): Asy
   for (let count = 1; last > 0; await nextTurn()) {
     const after = Math.max(0, last - count);
     const { first, entries } = await store.readLog(LOG, after, last - after);
-    // Where the oldest have been dropped, the store gives later ones in their place.
+    // If the oldest entries have been trimmed, the store returns later ones, which have been yielded already.
     const wanted = entries.slice(0, Math.max(0, last - first + 1));
     for (const entry of wanted.map(parseEntry).reverse()) {
-      // A seed that was then applied as it stood is one version, and is told as the operator's.
+      // A seed that an operator then applied unchanged has two entries for one version. Only the operator's is shown.
       if (entry.action !== "seed" || entry.version !== newer) yield entry;
       newer = entry.version;
     }

@@ -8,12 +8,14 @@ import type { EventLog } from "./event-log.js";
 import type { Membership } from "./membership.js";
 import type { SharedTable } from "./shared-table.js";
 
-/** The highest value of each counter that the store kept, or that some router has put back, since the last loss. */
+/**
+ * The document that holds the highest value of each counter that survived the last loss, or has been restored since.
+ */
 const RESTORED = "restored";
 
-/** One stretch of a pool's life in which it lost nothing. */
+/** A period in which the pool lost no data. Each loss starts a new epoch. */
 export interface Epoch {
-  /** Random, and the same through all of a pool's epochs. */
+  /** A random id of the pool, which stays the same through all its epochs. */
   origin: string;
   /** How many losses came before it. */
   number: number;
@@ -21,9 +23,9 @@ export interface Epoch {
   trustedSince: number;
   /** The pool was copied from a store that had deleted the finished payments from before this time. */
   deletedBefore?: number;
-  /** The origin of the pool that was made afresh after the loss, before anybody had noticed it. Its counts were kept. */
+  /** After the loss, a new router found the store empty and created a pool with this origin. Its counters were kept. */
   tookOver?: string;
-  /** An operator has said to go on after the loss that began it. */
+  /** An operator has accepted the loss that began this epoch. */
   lossAccepted?: boolean;
 }
 
@@ -40,16 +42,16 @@ interface Needs {
   table: SharedTable;
   members: Membership;
   eventLog: EventLog;
-  /** The time from which a pool that this router makes can vouch for payments. */
+  /** The `trustedSince` to give a pool that this router creates. */
   newPoolTrustedSince: () => number;
 }
 
 /**
- * Notices that the store has lost data, and starts a new epoch. Every step on a payment carries `fence`, which a
- * store refuses unless it is in this router's epoch and has every write that this router knows was acknowledged.
+ * Notices that the store has lost data, and starts a new epoch. Every read or write of a payment carries `fence`. The
+ * store refuses the call unless it is in the same epoch, and has every write that the fence says it acknowledged.
  */
 export class LossDetector extends EventEmitter<{ loss: [] }> {
-  /** Undefined until this router has met the store. */
+  /** Undefined until this router has first reached the store. */
   fence: (Fence & { sequences: number[] }) | undefined;
   watermark: Watermark | undefined;
   readonly #needs: Needs;
@@ -67,7 +69,7 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
     return epoch !== undefined && epoch.number > 0 && !epoch.lossAccepted;
   }
 
-  /** Takes note of the sequences that other routers say were acknowledged, and of this router's own place. */
+  /** Adds to the fence the sequences that other routers say were acknowledged, and this router's writer number. */
   learn(sequences: number[]): void {
     const fence = this.fence!;
     for (const [writer, sequence] of sequences.entries()) acknowledge(fence, writer, sequence);
@@ -75,7 +77,9 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
       this.fence = { ...fence, writer: this.#needs.members.place };
   }
 
-  /** For when the fence was refused, or there is none yet. It ends with one that the store will take. */
+  /**
+   * Brings the fence up to date after the store has refused it, or makes the first. Any loss is found and handled here.
+   */
   reconcile(): Promise<void> {
     this.#reconciling ??= this.#reconcile().finally(() => {
       this.#reconciling = undefined;
@@ -101,7 +105,7 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
       if (stored && (!held || (isSameEpoch(stored, held) && holdsAll(reading.groups[0]!, known))))
         return this.#enter(stored, text!);
 
-      // The table and the counters go back before the epoch does, since the epoch lets payments be written.
+      // The table and the counters are restored first, since payments can be written as soon as the epoch is set.
       await table.refresh();
       const expect = { [EPOCH]: text, [RESTORED]: restoredText };
       if (!held) {
@@ -116,15 +120,19 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
         const hasLostCounts = held.origin !== stored.tookOver;
         if (
           hasLostCounts &&
-          !(await store.change({ expect, ...this.#restoration(new Map(JSON.parse(restoredText ?? "[]"))) }))
+          !(await store.change({
+            expect,
+            ...this.#restoreCounters(new Map(JSON.parse(restoredText ?? "[]"))),
+          }))
         )
           continue;
         this.#enter(stored, text!);
         return void this.emit("loss");
       } else {
-        // What an earlier state of this pool counted is part of what was seen. What a pool made afresh has counted is not.
+        // Counters restored from this pool's backup overlap with what this router saw. Those of a newly created pool do
+        // not.
         const kept = stored?.origin === held.origin ? await this.#storedCounters(counters) : new Map();
-        const { set, adds } = this.#restoration(kept);
+        const { set, adds } = this.#restoreCounters(kept);
         const trustedSince = Math.max(Math.floor(clock.now()), held.trustedSince);
         const tookOver = stored?.origin === held.origin ? undefined : stored?.origin;
         const epoch: Epoch = { origin: held.origin, number: held.number + 1, trustedSince, tookOver };
@@ -147,8 +155,11 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
     this.fence = { epoch: text, writer: this.#needs.members.place, sequences };
   }
 
-  /** Adds only what this router saw beyond `restored`, so the highest sighting counts once, on top of what is new. */
-  #restoration(restored: Map<string, number>): Pick<Change, "set" | "adds"> {
+  /**
+   * Restores the counters to the values that this router last saw. It adds only the part above `restored`, so when
+   * several routers do this, the highest value counts once, on top of the payments made since the loss.
+   */
+  #restoreCounters(restored: Map<string, number>): Pick<Change, "set" | "adds"> {
     const { counters, members } = this.#needs;
     // A higher sequence tells the other routers to read the counters again.
     const adds = [{ counter: sequenceOf(members.place), amount: 1 }];

@@ -7,13 +7,13 @@ export const ROUTERS = "routers";
 const HEARTBEAT_MS = 5_000;
 const GONE_AFTER_MS = 3 * HEARTBEAT_MS;
 
-/** One place in the `ROUTERS` document. A router that joins takes the first that is free. */
+/** One slot in the `ROUTERS` document. A router that joins takes the first free slot. */
 interface Member {
   id: string;
   seenAt: number;
-  /** The sequence of the last write from this place that the store acknowledged. */
+  /** The sequence of the last write from this slot that the store acknowledged. */
   sequence: number;
-  /** It has yet to store decisions that it made without the store, the latest of them at this time. */
+  /** Set while the router has a backlog: the time of the latest decision in it. */
   backlogUntil?: number;
   /** The retentions under which payments were written from this place. They stay when another router takes it. */
   retentions?: Retention[];
@@ -25,15 +25,15 @@ interface Retention {
   until: number;
 }
 
-/** Who else routes on this pool, and how far each has written. */
+/** Tracks the routers of this pool by their heartbeats, and the latest acknowledged write of each. */
 export class Membership {
-  /** This router's place, which is its `writer` number. */
+  /** The index of this router's slot, which is its `writer` number. */
   place = 0;
   /** How many routers were last seen, this one included. */
   count = 1;
   /** The time of the latest decision that some other router has yet to store. */
   backlogUntil: number | undefined;
-  #troubledAt = Number.NEGATIVE_INFINITY;
+  #degradedAt = Number.NEGATIVE_INFINITY;
   readonly #id = randomBytes(6).toString("base64url");
   readonly #store: PoolStore;
   readonly #clock: Clock;
@@ -56,13 +56,13 @@ export class Membership {
     return since;
   }
 
-  /** Takes in the document, and gives each place's acknowledged sequence. */
+  /** Updates the count and the backlog time from the `ROUTERS` document, and returns each slot's sequence. */
   see(text: string | undefined, isDegraded: boolean): number[] {
     const members = parse(text);
     const others = members.filter((member) => member.id !== this.#id && this.#isPresent(member));
-    // A store that answers reads but takes no writes makes every router seem gone.
-    if (isDegraded) this.#troubledAt = performance.now();
-    const mayDrop = performance.now() - this.#troubledAt >= HEARTBEAT_MS;
+    // While the store takes no writes, all heartbeats go stale. So the count may not fall until one is due again.
+    if (isDegraded) this.#degradedAt = performance.now();
+    const mayDrop = performance.now() - this.#degradedAt >= HEARTBEAT_MS;
     this.count = Math.max(1 + others.length, mayDrop ? 0 : this.count);
     const backlogs = others.flatMap(({ backlogUntil }) => backlogUntil ?? []);
     this.backlogUntil = backlogs.length > 0 ? Math.max(...backlogs) : undefined;
@@ -71,8 +71,8 @@ export class Membership {
   }
 
   /**
-   * Says that this router is here, if that is due. False when another router's heartbeat came first, and this
-   * one cannot wait for the next poll. `mustWrite` proves that the store takes writes, which a full one does not.
+   * Writes this router's heartbeat if one is due. Resolves to false if another router wrote first and the caller must
+   * try again at once. `mustWrite` forces a write, to prove that the store takes writes: a full one does not.
    */
   async heartbeat(
     text: string | undefined,
@@ -90,8 +90,8 @@ export class Membership {
     const place = own >= 0 ? own : free >= 0 ? free : members.length;
     const last = members[place];
     const sequence = Math.max(last?.sequence ?? 0, sequences[place] ?? 0);
-    const isNews = isNew || last!.backlogUntil !== backlogUntil;
-    if (!isNews && !mustWrite && sequence === last!.sequence && now - last!.seenAt < HEARTBEAT_MS)
+    const mustAnnounce = isNew || last!.backlogUntil !== backlogUntil;
+    if (!mustAnnounce && !mustWrite && sequence === last!.sequence && now - last!.seenAt < HEARTBEAT_MS)
       return true;
 
     members[place] = {
@@ -101,12 +101,12 @@ export class Membership {
       backlogUntil,
       retentions: this.#retentionsAt(last, sequence),
     };
-    const isWritten = await this.#write(text, members, isNews);
+    const isWritten = await this.#write(text, members, mustAnnounce);
     if (isWritten) this.place = place;
-    return isWritten || !(isNews || mustWrite);
+    return isWritten || !(mustAnnounce || mustWrite);
   }
 
-  /** If this is lost, the others count this router for a few seconds more. */
+  /** Frees this router's slot. If the write fails, the others count this router for a few seconds more. */
   async leave(sequences: readonly number[]): Promise<void> {
     const [text] = (await this.#store.read({ documents: [ROUTERS] })).documents;
     const members = parse(text).map((member, place) =>

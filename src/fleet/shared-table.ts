@@ -32,7 +32,9 @@ export interface EditResult {
   changes: TableChange[];
 }
 
-/** Keeps the version that this router holds in step with the store's, in whichever direction is right. */
+/**
+ * Keeps this router's table and the store's the same: it loads a newer one, and restores one that the store has lost.
+ */
 export class SharedTable {
   held: TableVersion;
   /** The `HEAD` document that `held` came from, once the store has had it. */
@@ -60,7 +62,7 @@ export class SharedTable {
     this.#notifier = notifier;
   }
 
-  /** `known` spares parsing a table again. */
+  /** Reads the stored table. If it is still the `known` one, it is not parsed again. */
   static async read(store: PoolStore, known?: StoredTable): Promise<StoredTable> {
     const [headText, tableText, epoch] = (await store.read({ documents: [HEAD, TABLE, EPOCH] })).documents;
     if (epoch?.startsWith(FILLING)) {
@@ -78,7 +80,7 @@ export class SharedTable {
         headText: this.headText,
         stored: this.held,
       });
-      if (stored && !this.#holdsBetterThan(stored)) return this.#adopt(stored, headText!);
+      if (stored && !this.#heldSupersedes(stored)) return this.#adopt(stored, headText!);
       if (stored && (await this.#wouldHideRecords(stored.table, this.held.table))) {
         this.#notifier.warn(
           `Version ${this.held.head.version} of the table was not put back, since it turns merchants on or off and the pool holds payment records.`,
@@ -114,7 +116,7 @@ export class SharedTable {
         const changes = diffTables(held.table, table);
         const changed = changes.length > 0;
         const version = held.head.version + Number(changed);
-        // Applying a seed unchanged makes no version, but does make it an operator's table.
+        // Applying the seed table unchanged makes no new version, but the table is then no longer a seed.
         if (!changed && !held.head.seed) return { version, changes };
         const next = editOf(held, table, version, this.#clock.now());
         if (await this.#publish(next, headText, { ...act, changes, by }))
@@ -135,11 +137,11 @@ export class SharedTable {
       announce: true,
     });
     // A push may have brought a still later version while this one was being written.
-    if (done && !this.#holdsBetterThan(next)) this.#adopt(next, headText);
+    if (done && !this.#heldSupersedes(next)) this.#adopt(next, headText);
     return done !== undefined;
   }
 
-  /** A record is found by its id and merchant. With merchants turned on or off, a paid order would pass for new. */
+  /** A record's key includes its merchant. So if merchants were turned on or off, a paid order would look new. */
   async #wouldHideRecords(live: Table, next: Table): Promise<boolean> {
     if (hasMerchants(live) === hasMerchants(next)) return false;
     let after: Position | undefined;
@@ -151,7 +153,7 @@ export class SharedTable {
     return false;
   }
 
-  #holdsBetterThan({ head }: TableVersion): boolean {
+  #heldSupersedes({ head }: TableVersion): boolean {
     return (this.headText === undefined ? fileSupersedes : supersedes)(this.held.head, head);
   }
 

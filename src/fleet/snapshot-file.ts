@@ -66,7 +66,7 @@ export class SnapshotFile {
     return undefined;
   }
 
-  /** Of snapshots that wait, only the latest is written. A failure is a warning, since routing does not depend on it. */
+  /** If several snapshots are waiting, only the latest is written. A failure is only a warning. */
   save(snapshot: SavedSnapshot): Promise<void> {
     if (!this.#next) this.#saving = this.#saving.then(() => this.#writeNext());
     this.#next = snapshot;
@@ -76,17 +76,17 @@ export class SnapshotFile {
   async #writeNext(): Promise<void> {
     const text = JSON.stringify({ pool: this.#pool, ...this.#next });
     this.#next = undefined;
-    const aside = `${this.#path}.${randomUUID()}`;
+    const temporary = `${this.#path}.${randomUUID()}`;
     try {
       await mkdir(dirname(this.#path), { recursive: true });
-      await writeFile(aside, text, { mode: 0o600, flush: true });
-      await rename(aside, this.#path);
+      await writeFile(temporary, text, { mode: 0o600, flush: true });
+      await rename(temporary, this.#path);
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing)
         this.#notifier.warn(`Could not save the snapshot ${this.#path}: ${(error as Error).message}`);
       this.#isFailing = true;
-      await rm(aside, { force: true }).catch(() => undefined);
+      await rm(temporary, { force: true }).catch(() => undefined);
     }
   }
 }

@@ -6,8 +6,8 @@ const TOLERANCE_MS = 250;
 const WARN_AT_MS = 60_000;
 
 /**
- * The time at the store's server, so that a machine whose own clock is wrong expires nothing early. Between
- * readings it runs on the monotonic clock, which nobody can set. Until the first, it is the system's.
+ * The time of the store's server, so that a machine whose own clock is wrong expires nothing early. Between readings it
+ * advances with the monotonic clock. Before the first reading it is the system's time.
  */
 export class StoreClock implements Clock {
   readonly #notifier: Notifier;

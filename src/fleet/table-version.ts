@@ -5,11 +5,11 @@ import type { Table } from "../table/types.js";
 
 const FORMAT = 1;
 
-/** What tells one version of the table from another. It is small, so that polling it is cheap. */
+/** Identifies a version of the table. It is small, so that polling it is cheap. */
 export interface VersionHeader {
   format: number;
   version: number;
-  /** A failover can reuse a version's number, but not this. */
+  /** Random. After a failover a version's number may be used again, but its id never is. */
   id: string;
   /** When it was made. An edit is always later than what it edits, whatever the clocks say. */
   at: number;
@@ -47,7 +47,7 @@ export function capDayOf({ head: { capDay }, table }: TableVersion, now: number)
   return capDay && now < capDay.until ? capDay.day : momentOf(now, table.timezone).day;
 }
 
-/** Whether the store has lost something that this router still holds. The order is total, so routers never take turns. */
+/** Whether this router's version should replace the store's. The order is total, so routers cannot undo each other. */
 export function supersedes(held: VersionHeader, stored: VersionHeader): boolean {
   if (held.seed !== stored.seed) return stored.seed;
   // A second seed means that the store lost the first, which the fleet is running on.
@@ -55,8 +55,8 @@ export function supersedes(held: VersionHeader, stored: VersionHeader): boolean 
 }
 
 /**
- * The same, for a version from a file, which this process has never seen in the store. Only an operator's
- * table counts, and not against another operator's with a different secret, which is of another pool or age.
+ * As `supersedes`, for a version from a snapshot file. A seed from a file never wins. Nor does a table whose secret
+ * differs from that of an operator's table in the store, since it belongs to another pool or to a deleted one.
  */
 export function fileSupersedes(saved: VersionHeader, stored: VersionHeader): boolean {
   return !saved.seed && (stored.seed || (saved.secret === stored.secret && supersedes(saved, stored)));

@@ -15,7 +15,7 @@ export function codesIn(answer: unknown, { read }: ProviderCodes): Codes {
   return httpStatus === 200 || (succeeded && content) ? {} : { httpStatus };
 }
 
-/** Takes off the wrapping of axios, of alipay-sdk's `curl`, of Stripe's and PayPal's SDKs, or a plain `{ status, body }`. */
+/** Finds the status and the body in a response or error of axios or a provider's SDK, or in `{ status, body }`. */
 function unwrap(answer: unknown): { httpStatus?: number; content: unknown } {
   if (!isObject(answer)) return { content: answer };
   const response: Body = isObject(answer.response) ? answer.response : answer;

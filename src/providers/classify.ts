@@ -44,7 +44,7 @@ export interface ProviderAnswer {
   httpStatus?: Code;
   /** The shop scanned the payer's code, so the pay call itself moves the money. */
   barcode?: boolean;
-  /** The caller's word that nothing resent this pay call. The official Stripe and Alipay SDKs do resend. */
+  /** The caller promises that nothing resent this pay call. The official Stripe and Alipay SDKs do resend. */
   sentOnce?: boolean;
 }
 
@@ -61,7 +61,7 @@ interface Given {
   code: string;
 }
 
-/** Turns a provider's answer into the outcome to report. In doubt it never frees a payment that may be paid. */
+/** Turns a provider's answer into the outcome to report. It never allows another channel if the order may be paid. */
 export function classify(provider: Provider | ProviderAccount, answer: ProviderAnswer): Outcome {
   return classifyWithCode(provider, answer).outcome;
 }
@@ -109,8 +109,8 @@ function outcomeOf(
     case "payer_error":
     case "declined": {
       // A refused query, resend or close says nothing of the order, which may be paid.
-      const isOrdersOwn = isState(by!) || given.some(({ code }) => code === list.stateAfterRefusal);
-      return isOrdersOwn || call === "create" || call === "pay" || call === "notify" ? meaning : "unknown";
+      const isAboutOrder = isState(by!) || given.some(({ code }) => code === list.stateAfterRefusal);
+      return isAboutOrder || call === "create" || call === "pay" || call === "notify" ? meaning : "unknown";
     }
     case "failed":
     case "rejected":
@@ -118,12 +118,12 @@ function outcomeOf(
     case "transient":
       return !hasState && (call === "create" || (call === "pay" && sentOnce === true)) ? "failed" : "unknown";
     case "unknown":
-      // Whatever became of a create, nobody can pay an order without its link.
+      // Even if the order was created, nobody can pay it without its link.
       return !hasState && call === "create" ? "failed" : "unknown";
   }
 }
 
-/** The first code that has a plain meaning. An unlisted code before it casts doubt on a success. */
+/** Finds the first code whose meaning is unambiguous. A success after an unlisted code counts as `unknown`. */
 function decidingCode(
   list: ProviderCodes,
   overrides: CodeOverrides,
@@ -154,7 +154,7 @@ function meaningOf(
 ): Meaning | Ambiguous | undefined {
   const listed = listedMeaning(list, code, call);
   if (!Object.hasOwn(overrides, code)) return listed;
-  // An override cannot deny that an order exists or is paid, nor that a refusal may answer a resend.
+  // A code that says that the order exists or is paid cannot be overridden.
   if (listed === "success" || listed === "pending" || typeof listed === "object") return listed;
   const override = overrides[code]!;
   const mayHidePayment = call === "pay" && (listed === "transient" || listed === "unknown");
@@ -186,7 +186,7 @@ function check(provider: string | undefined, answer: ProviderAnswer | undefined)
   if (!calls.some((call) => call === answer?.call)) {
     problems.push({ field: "call", message: `must be one of ${calls.join(", ")}` });
   }
-  // A misspelled field would be passed over, and a vaguer one believed in its place.
+  // If a misspelled field were ignored, a less specific one would decide the outcome.
   for (const field of typeof answer === "object" ? Object.keys(answer ?? {}) : []) {
     if (!answerKeys.includes(field)) {
       const advice = "; give a provider's own answer as `answer`";

@@ -18,7 +18,7 @@ export type CodeOverrides = Record<string, CodeOutcome>;
  */
 export type Meaning = CodeOutcome | "success" | "transient";
 
-/** A code that often says only that the call went through. It gives way to every other field. */
+/** A code that may mean only that the call worked. Any unambiguous code in the answer takes precedence over it. */
 export interface Ambiguous {
   /** What shows that it means "paid": the field that it came in, a notification, or a barcode payment. */
   paidBy: ("subCode" | "status" | "notify" | "barcode")[];
@@ -28,11 +28,11 @@ export interface Ambiguous {
 export interface ProviderCodes {
   /** Finds the codes in the body of an answer or a notification. */
   read(body: Body): Codes;
-  /** The fields that speak of the order. The others speak of the call. */
+  /** The fields that describe the order. The others describe the call. */
   stateFields: CodeField[];
   /** Codes that are always the order's state, in whichever field they are given. */
   states: string[];
-  /** The state of an order whose error code tells how its last try ended. */
+  /** In this state, the order's error code is the result of the payer's last try, and not an error of the call. */
   stateAfterRefusal?: string;
   /** The answers to a close which confirm that the order is unpaid and can no longer be paid. */
   closed: string[];

@@ -1,4 +1,4 @@
-/** Short enough that Redis draws one batch while Node hands out the one before. */
+/** Small enough that Redis works on one batch while Node resolves the one before. */
 const BATCH_SIZE = 32;
 
 interface Batch<T> {

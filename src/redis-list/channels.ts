@@ -13,11 +13,13 @@ export interface PoolChannel {
   status: ChannelStatus;
 }
 
-/** Keys that close a channel by themselves. To ignore one would send payments to a closed channel. */
+/**
+ * Keys that can close a channel. A pool cannot honour them, and ignoring one would send payments to a closed channel.
+ */
 const ROUTER_ONLY = ["hours", "maintenance", "caps", "healthCheck"] as const;
 
 export function parseChannels(channels: unknown): PoolChannel[] {
-  // Before the table's own check, which would ask for a time zone that a pool cannot be given.
+  // This comes before the table's own check, which would ask for a time zone that a pool cannot be given.
   const problems = (Array.isArray(channels) ? channels : []).flatMap((channel, place) =>
     ROUTER_ONLY.filter((key) => channel?.[key] !== undefined).map((key) => ({
       field: `channels[${place}].${key}`,
@@ -25,7 +27,7 @@ export function parseChannels(channels: unknown): PoolChannel[] {
     })),
   );
   if (problems.length > 0) throw invalid("invalid_table", problems.slice(0, limits.problems));
-  return fitting(channelsOf(parseTable({ channels })));
+  return checkLength(channelsOf(parseTable({ channels })));
 }
 
 export function patchChannels(
@@ -33,16 +35,16 @@ export function patchChannels(
   id: string | number,
   patch: ChannelPatch,
 ): PoolChannel[] {
-  // In a patch these mean "leave it" and "remove it", and a removed status would reopen the channel.
+  // In a patch, undefined means "keep" and null means "remove". Removing a status would reopen the channel.
   for (const [field, value] of Object.entries(patch)) {
     if (value === undefined || value === null)
       throw invalid("invalid_table", [{ field, message: "is missing" }]);
   }
-  // The others are checked already, and checking thousands again for each update would outlast a lease.
+  // Only this channel is validated. Validating thousands again for each update would take longer than the lease.
   const [patched] = channelsOf(
     patchChannel({ channels: channels.filter((one) => one.id === String(id)) }, id, patch),
   );
-  return fitting(channels.map((one) => (one.id === patched!.id ? patched! : one)));
+  return checkLength(channels.map((one) => (one.id === patched!.id ? patched! : one)));
 }
 
 /** The weights of the channels that can be drawn. */
@@ -52,7 +54,7 @@ export function liveWeights(channels: PoolChannel[]): Map<string, number> {
 }
 
 function channelsOf(table: Table): PoolChannel[] {
-  // 1000 / fee is an endless decimal, which no List could hold exactly.
+  // A weight of 1000 / fee can be a repeating decimal, which no List could hold exactly.
   const weights = hasDerivedWeights(table) ? baseWeights(table).map(Math.round) : baseWeights(table);
   return table.channels.map(({ id, status = "active" }, at) => ({
     id,
@@ -61,7 +63,7 @@ function channelsOf(table: Table): PoolChannel[] {
   }));
 }
 
-function fitting(channels: PoolChannel[]): PoolChannel[] {
+function checkLength(channels: PoolChannel[]): PoolChannel[] {
   const length = lengthOf(compress(liveWeights(channels)));
   if (length > limits.listEntries) {
     const [needed, most] = [length, limits.listEntries].map((count) => count.toLocaleString("en"));

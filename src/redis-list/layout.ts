@@ -24,12 +24,15 @@ export function compress(weights: ReadonlyMap<string, number>): Layout {
   return decimals.map(({ id }, place) => [id, Number(units[place]! / divisor)]);
 }
 
-/** Exactly `length` entries by largest remainder, at least one for each weight above 0. None: empty strings. */
+/**
+ * Shares out `length` entries by largest remainder, with at least one for each weight above 0. If there is no such
+ * weight, every entry is an empty string.
+ */
 export function apportion(weights: ReadonlyMap<string, number>, length: number): Layout {
   const parts = positive(weights).map(([id, weight]) => ({ id, weight, count: 1, remainder: 0 }));
   if (parts.length === 0) return [["", length]];
 
-  // Whoever is due less than one entry gets one, which leaves less for the heavier ones to share.
+  // A channel that is due less than one entry gets one, which leaves fewer for the others to share.
   const sharing = parts.toSorted((a, b) => b.weight - a.weight);
   let total = sharing.reduce((sum, { weight }) => sum + weight, 0);
   let entries = length;
@@ -50,8 +53,8 @@ export function apportion(weights: ReadonlyMap<string, number>, length: number):
 }
 
 /**
- * One of `shards` Lists, when entry p goes to List p mod `shards`. Each so holds every channel in
- * proportion, to within one entry.
+ * The layout of one shard, when entry p goes to List p mod `shards`. Each shard then holds every channel in proportion,
+ * to within one entry.
  */
 export function shardOf(layout: Layout, shard: number, shards: number): Layout {
   const dealtBefore = (position: number): number => Math.ceil((position - shard) / shards);

@@ -18,27 +18,30 @@ const RETRY_MS = 10;
 const LONGEST_SINGLE_LIST = 1_000_000;
 /** About half a millisecond of Redis's time. */
 const CHUNK = 4_096;
-/** For a single List. Shards are too long to gain from small nodes, and their spacers would flood replicas. */
+/**
+ * Entries to a node of a single List (see `appending`). Shards gain nothing from it, and their spacers would flood
+ * replicas.
+ */
 const NODE_SIZE = 512;
 
-/** One turn as the pool's only writer. */
+/** A lock that expires, whose holder is the pool's only writer. */
 export class Lease {
   readonly #connection: Connection;
   readonly #keys: ListKeys;
   readonly #token = randomUUID();
-  #returning = false;
+  #hadKey = false;
 
   constructor(connection: Connection, keys: ListKeys) {
     this.#connection = connection;
     this.#keys = keys;
   }
 
-  /** Waits for the turn. Gives what Redis holds, and its time in µs. */
+  /** Waits for the lease. Resolves to what Redis holds, and to Redis's time in µs. */
   async acquire(known: Snapshot | undefined): Promise<{ found: Inspection; now: number }> {
     const { meta, lists, staging, lease, nextWriter } = this.#keys;
     const keys = [meta, ...lists, ...staging, lease, nextWriter];
     const args = [known?.revision ?? "", this.#token, LEASE_MS, NEXT_WRITER_MS];
-    this.#returning = known !== undefined;
+    this.#hadKey = known !== undefined;
     for (;;) {
       const reply = await this.#connection.run<[number, string[]] | null>(acquire, keys, args);
       if (reply) return { found: readInspection(reply[1], known, lists[0]!), now: reply[0] };
@@ -47,21 +50,21 @@ export class Lease {
   }
 
   /**
-   * Makes `next` live and ends the turn. `sound` is the revision whose Lists Redis holds undamaged, if any.
-   * False: the turn or a part of the work was lost on the way, and nothing has changed.
+   * Makes `next` live and releases the lease. `intact` is the revision whose Lists Redis holds undamaged, if any.
+   * Resolves to false, having changed nothing, if the lease or a staged List was lost on the way.
    */
-  async publish(next: Snapshot, sound: Snapshot | undefined): Promise<boolean> {
+  async publish(next: Snapshot, intact: Snapshot | undefined): Promise<boolean> {
     const { meta, lists, staging, lease } = this.#keys;
-    if (next.revision === sound?.revision) return this.release().then(() => true);
+    if (next.revision === intact?.revision) return this.release().then(() => true);
 
     const layout = compress(next.weights);
     const length = lengthOf(layout);
     const shards = length > LONGEST_SINGLE_LIST ? SHARDS : 1;
-    const rebuild = !sound || !isDeepStrictEqual(layout, compress(sound.weights));
+    const rebuild = !intact || !isDeepStrictEqual(layout, compress(intact.weights));
     if (rebuild && !(await this.#stage(layout, shards))) return false;
 
     const revision = [next.revision, JSON.stringify(next.channels), length, shards];
-    const args = [this.#token, Number(this.#returning), ...revision, Number(rebuild)];
+    const args = [this.#token, Number(this.#hadKey), ...revision, Number(rebuild)];
     return (await this.#connection.run(swap, [meta, ...lists, ...staging, lease], args)) === 1;
   }
 

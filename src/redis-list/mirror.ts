@@ -11,10 +11,12 @@ import { mirrorLook } from "./scripts/mirror-look.js";
 import { mirrorWrite } from "./scripts/mirror-write.js";
 
 const LENGTH = 10_000;
-/** Each look checks the next so many entries, so one that was written over is found within seconds. */
+/** Each inspection checks the next this many entries, so an overwritten entry is found within seconds. */
 const SAMPLE = 1_000;
-/** Learnt weights differ a little from router to router. To move so few entries, a List this young is kept. */
-const SLIGHT = { ms: 500, entries: 500 };
+/**
+ * Learned weights differ a little between routers. A List younger than `ms` is not rewritten to move this few entries.
+ */
+const SMALL_CHANGE = { ms: 500, entries: 500 };
 const ATTEMPTS = 3;
 
 interface Content {
@@ -48,9 +50,12 @@ export class Mirror {
   readonly #listener: StoreListener;
   readonly #poller: Poller;
   #wanted: (Content & { basis: Documents }) | undefined;
-  /** What the List held at the last look or write. */
+  /** What the List held when it was last inspected or written. */
   #shown: Content | undefined;
-  /** The last basis for which the List showed this router's weights. A new one, such as an edit, never waits. */
+  /**
+   * The stored documents from which the List's weights were made. If they change, as in an edit, it is rewritten at
+   * once.
+   */
   #shownBasis: Documents | undefined;
   #sampleStart = 0;
   #syncing: Promise<void> = Promise.resolve();
@@ -70,7 +75,7 @@ export class Mirror {
 
   /** Rejects with `invalid_input` when the key is someone else's, but not when Redis is down. */
   async start(): Promise<void> {
-    await this.#look().catch(ifUnavailable(undefined));
+    await this.#inspect().catch(ifUnavailable(undefined));
     this.#poller.start();
   }
 
@@ -86,7 +91,7 @@ export class Mirror {
     await this.#syncing;
   }
 
-  /** One at a time. Callers that wait share the next, which shows the latest weights. */
+  /** Runs one sync at a time. Callers that arrive meanwhile share the next, which writes the latest weights. */
   #sync(): Promise<void> {
     if (this.#nextSync) return this.#nextSync;
     const sync = this.#syncing.then(async () => {
@@ -103,7 +108,9 @@ export class Mirror {
     return sync;
   }
 
-  /** The next poll makes up for an outage. A refusal may stop a router from starting, but never one that runs. */
+  /**
+   * After an outage, the next poll tries again. Any other error fails a router's start, but only warns a running one.
+   */
   #failed(error: Error): void {
     if (hasCode(error, "store_unavailable")) return;
     if (!this.#running) throw error;
@@ -112,14 +119,16 @@ export class Mirror {
   }
 
   /**
-   * False when another router wrote meanwhile. On a Cluster the basis is in another slot than the List, so
-   * it is read between the look and a write that needs the List unchanged: no newer content is overwritten.
+   * Resolves to false if another router wrote meanwhile. On a Cluster, `basis` and the List are in different slots, and
+   * cannot be checked in one script. So `basis` is read after the inspection, and the write requires the List to be
+   * unchanged since that inspection. Newer content is therefore never overwritten.
    */
   async #trySync(): Promise<boolean> {
     const { layout, digest, basis } = this.#wanted!;
-    const found = await this.#look();
-    if (!found.sound || found.digest !== digest) {
-      const mayWait = found.sound && found.ageMs < SLIGHT.ms && isDeepStrictEqual(basis, this.#shownBasis);
+    const found = await this.#inspect();
+    if (!found.intact || found.digest !== digest) {
+      const mayWait =
+        found.intact && found.ageMs < SMALL_CHANGE.ms && isDeepStrictEqual(basis, this.#shownBasis);
       if (mayWait && differsSlightly(this.#shown!.layout, layout)) return true;
       if (!(await this.#isCurrent(basis))) return true;
 
@@ -131,7 +140,7 @@ export class Mirror {
     return true;
   }
 
-  async #look(): Promise<{ digest: string; ageMs: number; sound: boolean }> {
+  async #inspect(): Promise<{ digest: string; ageMs: number; intact: boolean }> {
     const start = this.#sampleStart;
     const args = [...this.#claim(), this.#shown?.digest ?? "", start, start + SAMPLE - 1];
     const reply = await this.#connection.run<LookReply>(mirrorLook, this.#keys, args);
@@ -141,10 +150,10 @@ export class Mirror {
 
     const shown = this.#shown?.digest === digest ? this.#shown.layout : [];
     const expected = slice(shown, start, start + SAMPLE).map(([id, count]) => `${id}\n`.repeat(count));
-    const sound = length === LENGTH && sample === sha1(expected.join(""));
-    // A damaged part is looked at until it is mended.
-    if (sound) this.#sampleStart = (start + SAMPLE) % LENGTH;
-    return { digest, ageMs, sound };
+    const intact = length === LENGTH && sample === sha1(expected.join(""));
+    // A damaged part is sampled again until it is repaired.
+    if (intact) this.#sampleStart = (start + SAMPLE) % LENGTH;
+    return { digest, ageMs, intact };
   }
 
   async #isCurrent(basis: Documents): Promise<boolean> {
@@ -162,7 +171,7 @@ export class Mirror {
 function differsSlightly(a: Layout, b: Layout): boolean {
   if (a.length !== b.length || a.some(([id], place) => id !== b[place]![0])) return false;
   const moved = a.reduce((sum, [, count], place) => sum + Math.max(0, count - b[place]![1]), 0);
-  return moved <= SLIGHT.entries;
+  return moved <= SMALL_CHANGE.entries;
 }
 
 function sha1(text: string): string {

@@ -28,7 +28,7 @@ const optionsSchema = z.strictObject({
 
 const NO_POOL = "the pool has no channels yet: call initPool";
 
-/** Draws payment channels from a Redis List in which each id stands weight / GCD times. */
+/** Draws payment channels from a Redis List in which each id appears weight / GCD times. */
 export class WeightedRandomPool {
   readonly #source: Source;
   readonly #fallback: string | undefined;
@@ -100,8 +100,10 @@ export class WeightedRandomPool {
   }
 
   #usableFallback(snapshot: Snapshot | undefined): string | undefined {
-    const heldOut = snapshot?.channels.some(({ id, status }) => id === this.#fallback && status !== "active");
-    return heldOut ? undefined : this.#fallback;
+    const isInactive = snapshot?.channels.some(
+      ({ id, status }) => id === this.#fallback && status !== "active",
+    );
+    return isInactive ? undefined : this.#fallback;
   }
 }
 

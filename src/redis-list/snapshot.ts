@@ -3,7 +3,7 @@ import { systemRandom } from "../routing/draw/random.js";
 import { liveWeights, type PoolChannel } from "./channels.js";
 import { refused } from "./refusal.js";
 
-/** One revision of a pool. It draws with the List's chances, for when the List cannot. */
+/** One revision of a pool. It can draw with the same chances as the List, for when the List cannot be used. */
 export class Snapshot {
   /** Redis's time of the edit in µs, so revisions stay in order after Redis loses its data. */
   readonly revision: number;

@@ -14,7 +14,7 @@ export interface Draws {
 
 const warn = (message: string): void => process.emitWarning(message, "PaydrawWarning");
 
-/** Draws from the List while it is sound. Otherwise draws from the newest revision seen, and mends the List. */
+/** Draws from the List while it is intact. Otherwise it draws from the newest revision seen, and repairs the List. */
 export class Source {
   readonly #connection: Connection;
   readonly #keys: ListKeys;
@@ -23,7 +23,7 @@ export class Source {
   readonly #poller: Poller;
   #snapshot: Snapshot | undefined;
   #degraded = false;
-  #mending = false;
+  #isRepairing = false;
   #serverCheck: Promise<void> | undefined;
 
   constructor(connection: Connection, keys: ListKeys) {
@@ -37,7 +37,7 @@ export class Source {
         this.#degraded = false;
       },
     });
-    // Even an idle process looks: it may hold the newest revision when Redis comes back empty.
+    // Even an idle process polls, since it may be the one that holds the newest revision when Redis comes back empty.
     const poll = (): Promise<void> => this.refresh();
     this.#poller = new Poller({ poll, pushed: poll, warn });
     this.#poller.start();
@@ -84,12 +84,12 @@ export class Source {
     this.#connection.close();
   }
 
-  /** A replica is believed unless it is behind what this process has seen. The primary judges the rest. */
+  /** Uses a replica's draw unless the replica is damaged, or is behind what this process has seen. */
   async #readReplica(count: number): Promise<Inspection | undefined> {
     const known = this.#snapshot;
     if (!known || !this.#connection.hasReplica) return undefined;
     const found = await this.#read(count, known, "replica").catch(() => undefined);
-    return found && isCurrent(found, known) && !hasStray(found) ? found : undefined;
+    return found && isCurrent(found, known) && !hasUnknownId(found) ? found : undefined;
   }
 
   async #readPrimary(count: number): Promise<Inspection | undefined> {
@@ -97,11 +97,11 @@ export class Source {
       if (!this.#snapshot) await this.#checkServer();
       const known = this.#snapshot;
       const found = await this.#read(count, known, "primary");
-      const tainted = hasStray(found);
-      const sound = isCurrent(found, known) && !tainted;
-      this.#degraded = !sound && this.#snapshot !== undefined;
-      if (this.#degraded) this.#mend(tainted);
-      return sound ? found : undefined;
+      const hasBadEntries = hasUnknownId(found);
+      const intact = isCurrent(found, known) && !hasBadEntries;
+      this.#degraded = !intact && this.#snapshot !== undefined;
+      if (this.#degraded) this.#repair(hasBadEntries);
+      return intact ? found : undefined;
     } catch (error) {
       this.#degraded = true;
       throw error;
@@ -118,17 +118,17 @@ export class Source {
     return found;
   }
 
-  #mend(tainted: boolean): void {
-    if (this.#mending) return;
-    this.#mending = true;
+  #repair(hasBadEntries: boolean): void {
+    if (this.#isRepairing) return;
+    this.#isRepairing = true;
     // After a failure, the next poll finds the same fault and tries again.
     const done = (): void => {
-      this.#mending = false;
+      this.#isRepairing = false;
     };
-    this.#writer.submit({ tainted }).then(done, done);
+    this.#writer.submit({ hasBadEntries }).then(done, done);
   }
 
-  /** Tells a mistake in the set-up from an outage. Once it has passed, it is not made again. */
+  /** Checks the server's version and settings once. A check that fails is made again at the next call. */
   #checkServer(): Promise<void> {
     this.#serverCheck ??= this.#connection.check(this.#keys.meta).then(
       ({ evicts }) => {
@@ -150,7 +150,7 @@ function isCurrent({ stored, whole }: Inspection, known: Snapshot | undefined): 
   return whole && stored!.revision >= (known?.revision ?? 0);
 }
 
-/** Whether someone has written an entry over, which leaves the length right. */
-function hasStray({ stored, drawn }: Inspection): boolean {
+/** Whether an entry has been overwritten, which the List's length does not show. */
+function hasUnknownId({ stored, drawn }: Inspection): boolean {
   return drawn.some((id) => !stored!.weights.has(id));
 }

@@ -9,10 +9,10 @@ import { newest, Snapshot } from "./snapshot.js";
 export type Edit = (channels: PoolChannel[] | undefined) => PoolChannel[];
 
 interface Job {
-  /** None: only make Redis hold the newest revision, whole. */
+  /** Left out in a repair, which only makes Redis hold the newest revision intact. */
   edit?: Edit;
   /** The Lists are wrong though their lengths may be right. */
-  tainted?: boolean;
+  hasBadEntries?: boolean;
   error?: unknown;
   resolve: () => void;
   reject: (error: unknown) => void;
@@ -25,7 +25,7 @@ interface Holder {
 }
 
 const ATTEMPTS = 5;
-/** Few enough that working them out fits well within a lease, with the most channels. */
+/** Few enough to be applied well within one lease, even in a pool with the most channels allowed. */
 const JOBS_PER_TURN = 100;
 
 /** Writes one process's changes in order. Those that wait together share one rebuild. */
@@ -42,7 +42,7 @@ export class Writer {
     this.#holder = holder;
   }
 
-  submit(job: Pick<Job, "edit" | "tainted">): Promise<void> {
+  submit(job: Pick<Job, "edit" | "hasBadEntries">): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ ...job, resolve, reject });
       this.#working ??= this.#work();
@@ -54,7 +54,7 @@ export class Writer {
   }
 
   async #work(): Promise<void> {
-    // So that the calls of one tick go together.
+    // Yield once, so that the calls made in the same tick share one rebuild.
     await undefined;
     while (this.#waiting.length > 0) {
       const jobs = this.#waiting.splice(0, JOBS_PER_TURN);
@@ -62,7 +62,7 @@ export class Writer {
       try {
         await this.#write(lease, jobs);
       } catch (error) {
-        // At once, since a half-built List may be what has filled Redis.
+        // Release it at once, since a half-built List may be what has filled Redis.
         await lease.release();
         for (const job of jobs) job.error ??= error;
       }
@@ -79,8 +79,8 @@ export class Writer {
       const { found, now } = await lease.acquire(this.#holder.held());
       const next = applyEdits(jobs, newest(found.stored, this.#holder.held()), now);
       if (!next) return lease.release();
-      const sound = found.whole && !jobs.some(({ tainted }) => tainted);
-      if (await lease.publish(next, sound ? found.stored : undefined)) return this.#holder.written(next);
+      const intact = found.whole && !jobs.some(({ hasBadEntries }) => hasBadEntries);
+      if (await lease.publish(next, intact ? found.stored : undefined)) return this.#holder.written(next);
     }
     const message = `Redis lost the new List ${ATTEMPTS} times before it was complete. Is it evicting keys?`;
     throw new PaydrawError("store_unavailable", message);

@@ -18,7 +18,10 @@ const NEEDS_QUOTES = /[",;\t\r\n]/;
 const FORMULA = /^\s*[=+\-@＝＋－＠]|^[\t\r\n]/;
 const DATE_WORD =
   "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?|[ap]m|[年月日时分秒]";
-/** Such as 007, ¥100, (100), MAR-27 and 3月1日. A formula's text may have no more than 255 characters. */
+/**
+ * Text that a spreadsheet would convert, such as 007, ¥100, (100), MAR-27 or 3月1日. A formula holds at most 255
+ * characters.
+ */
 const NUMBER_OR_DATE = new RegExp(
   String.raw`^(?=.{1,251}$)(?=.*\p{Nd})([\p{Nd}\p{Sc}\p{Zs}.,:/%()e+-]|${DATE_WORD})+$`,
   "iu",

@@ -9,13 +9,16 @@ export type ExportFormat = (typeof exportFormats)[number];
 
 export type ExportFilter = Omit<PaymentSearch, "after" | "limit" | "newestFirst">;
 
-/** Payments are not routed while a page is being read and written out, so it is kept short. */
+/** A page is kept short, since the process routes no payments while it formats one. */
 const PAGE = limits.paymentsPerPage / 4;
 
 interface ExportPage {
   text: string;
   payments: PaymentView[];
-  /** From 0 to 1. No store counts a search, so it goes by the time between the first payment and the last. */
+  /**
+   * From 0 to 1. Stores cannot count a search's results, so this is measured in time from the first payment to the
+   * last.
+   */
   done: number;
 }
 

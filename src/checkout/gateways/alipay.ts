@@ -119,7 +119,7 @@ function stateOf(result: GatewayResult, trade: Body): OrderState {
   return { ...state, outcome: (trade.send_pay_date ?? trade.gmt_payment) ? "refunded" : "voided" };
 }
 
-/** Alipay looked at the trade and said no, as opposed to a rate limit or a system error. */
+/** Whether Alipay refused this trade, as opposed to giving a rate limit or a system error. */
 function isRefusal(code = ""): boolean {
   return code.startsWith("ACQ.") && code !== "ACQ.SYSTEM_ERROR";
 }

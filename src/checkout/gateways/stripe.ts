@@ -23,7 +23,7 @@ export interface StripeOptions extends GatewayOptions {
   webhookSecret: string;
 }
 
-/** Where Stripe counts otherwise than ISO 4217: how many more decimal places it has. */
+/** The currencies in which Stripe's amounts have more, or fewer, decimal places than ISO 4217 gives. */
 const extraDigits: Record<string, number> = { ISK: 2, UGX: 2, MGA: -2 };
 const refundOutcomes: Record<string, GatewayResult["outcome"]> = {
   succeeded: "success",
@@ -82,7 +82,7 @@ export function stripe(sdk: StripeClient, options: StripeOptions): Gateway {
         headers["stripe-signature"] ?? "",
         options.webhookSecret,
       );
-      // A connected account chooses its own metadata, so its word on a reference is worth nothing.
+      // A connected account sets its own metadata, so a reference in its event cannot be trusted.
       if (event.account) throw new Error("it is for a connected account");
       const intent = event.data?.object;
       if (intent?.object !== "payment_intent" || !intent.metadata?.reference) return undefined;

@@ -2,7 +2,7 @@ import { createDecipheriv, type KeyObject, verify } from "node:crypto";
 import type { Body } from "../../providers/code-list.js";
 import type { Callback } from "../gateway.js";
 
-// WeChat Pay signs and encrypts a callback, and its SDK's client checks only answers.
+// WeChat Pay signs and encrypts its callbacks. The SDK's client verifies only the responses to its own requests.
 
 const CALLBACK_MAX_AGE_MS = 300_000;
 const AUTH_TAG_BYTES = 16;

@@ -7,11 +7,11 @@ import { checkedDays, readCounters } from "./days.js";
 import type { Source } from "./totals.js";
 import type { CurrencyGain, DayRange, HoldoutResult, Interval } from "./types.js";
 
-// Each figure is a ratio of sums, and its variance comes from the method of random groups: the hash deals orders
-// into groups, and the groups' ratios differ as independent experiments would. All the orders of one sticky key
-// are in one group, so a customer who orders often does not pass for many.
+// Each figure is a ratio of sums, and its variance is estimated by the method of random groups: a hash splits the
+// orders into groups, whose ratios vary as those of independent experiments would. All the orders of one sticky key are
+// in one group, so a frequent customer does not count as many independent ones.
 
-/** With fewer in either arm, an interval would be too unsure to give. */
+/** With fewer than this in either arm, the interval would be unreliable. */
 const FEWEST = { orders: 200, paid: 20 };
 /** Student's t for 95%, at `COHORT_GROUPS` - 1 degrees of freedom. */
 const T_95 = 2.093;
@@ -64,7 +64,7 @@ function currencyGain(currency: string, experiment: Experiment, margin: number):
     strategy: figures(experiment.strategy),
     holdout: figures(experiment.holdout),
     fees: inMoney({ of: ({ fee }) => -fee, to: ({ amount }) => amount }),
-    // Going by the amount ordered, not by the number of orders, takes out the luck of which arm got the large ones.
+    // Dividing by the amount ordered, and not by the number of orders, corrects for one arm getting more large orders.
     money: inMoney({ of: ({ amount, fee }) => margin * amount - fee, to: ({ ordered }) => ordered }),
   };
 }
@@ -79,11 +79,12 @@ class Experiment {
     else this.strategy.add(group, figure, value, 1);
   }
 
-  /** The strategy's ratio less the holdout's. Undefined: it is too early to tell. */
+  /** The strategy's ratio minus the holdout's, or undefined if it is too early to tell. */
   gain(ratio: Ratio): Interval | undefined {
     const [strategy, holdout] = [this.strategy.estimate(ratio), this.holdout.estimate(ratio)];
     if (!strategy || !holdout) return undefined;
-    // A small holdout may have met none of the rare orders, such as large unpaid ones, that the strategy shows to exist.
+    // A small holdout may have had none of the rare large unpaid orders, so it is taken to vary at least as the
+    // strategy does.
     const asStrategyVaries = (strategy.variance * this.strategy.size) / this.holdout.size;
     const margin = T_95 * Math.sqrt(strategy.variance + Math.max(holdout.variance, asStrategyVaries));
     const estimate = strategy.value - holdout.value;
@@ -93,7 +94,7 @@ class Experiment {
 
 class ArmSums {
   readonly total = noSums();
-  /** Weighted. */
+  /** The weighted sums of each random group. */
   readonly #groups = Array.from({ length: COHORT_GROUPS }, noSums);
   #weights = 0;
   #squaredWeights = 0;

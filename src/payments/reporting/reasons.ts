@@ -5,8 +5,8 @@ import type { PoolStore } from "../../stores/store.js";
 import type { Table } from "../../table/types.js";
 import type { AttemptView, Outcome, PaymentView } from "../types.js";
 
-/** How an attempt came to be left, for the outcomes that let a payment go on. */
-const LEFT: Partial<Record<Outcome, string>> = {
+/** The wording for each outcome after which a payment can have another attempt. */
+const HOW_IT_ENDED: Partial<Record<Outcome, string>> = {
   failed: "failed",
   rejected: "was rejected by the provider",
   voided: "was closed unpaid",
@@ -14,10 +14,10 @@ const LEFT: Partial<Record<Outcome, string>> = {
   payer_error: "was not completed by the payer",
 };
 
-/** Puts into words why each attempt of a payment went where it did, by the table of its time. */
+/** Explains in a sentence why each attempt of a payment went where it did, using the table that was live then. */
 export class Reasons {
   readonly #store: PoolStore;
-  /** The earlier tables that were last asked for. Most look-ups are of recent payments, and ask for the same. */
+  /** A cache of the tables last read. Most look-ups are of recent payments, and need the same versions. */
   #last: { live: TableVersion; tables: Map<number, Table | undefined> } | undefined;
 
   constructor(store: PoolStore) {
@@ -35,7 +35,7 @@ export class Reasons {
     return Object.assign(payment, { attempts });
   }
 
-  /** A version that the history has dropped, or that an outage hides, has no table. */
+  /** A version has no table if the history no longer holds it, or if the store is down. */
   async #tablesAt(versions: Set<number>, live: TableVersion): Promise<Map<number, Table | undefined>> {
     const known = this.#last?.live === live ? this.#last.tables : new Map([[live.head.version, live.table]]);
     if ([...versions].every((version) => known.has(version))) return known;
@@ -64,11 +64,11 @@ function sentence(attempt: AttemptView, earlier: AttemptView | undefined, table:
   const choice = `${nameOf(attempt.channel)} ${howChosen(attempt, table)}, under version ${attempt.why.version} of the table.`;
   if (!earlier) return choice.replace(/^channel /, "Channel ");
 
-  const left = earlier.outcome && LEFT[earlier.outcome];
-  const fate = left
+  const left = earlier.outcome && HOW_IT_ENDED[earlier.outcome];
+  const ending = left
     ? `${left}${earlier.code === undefined ? "" : ` (${earlier.code})`}`
     : "seemed to have ended unpaid at the time";
-  return `Attempt ${earlier.attempt} on ${nameOf(earlier.channel)} ${fate}, so ${choice}`;
+  return `Attempt ${earlier.attempt} on ${nameOf(earlier.channel)} ${ending}, so ${choice}`;
 }
 
 function howChosen({ channel, why }: AttemptView, table: Table | undefined): string {

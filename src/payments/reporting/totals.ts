@@ -98,7 +98,9 @@ async function monthTotals(source: Source, { first, last }: Days, filter: Filter
   return all;
 }
 
-/** The rows' channels as they last stood in that month, so that a later change of terms rewrites no past month. */
+/**
+ * Each row's channel as it was at the end of that month, so that a later change of rebates leaves past months alone.
+ */
 async function channelsOf(
   { store, live }: Source,
   month: Days,

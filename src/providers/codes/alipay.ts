@@ -5,16 +5,16 @@ export const alipay: ProviderCodes = {
   read(whole) {
     // The v2 gateway wraps its answer in a key such as `alipay_trade_query_response`.
     const body = whole[Object.keys(whole).find((key) => key.endsWith("_response")) ?? ""] ?? whole;
-    // A cancel that refunded a payment, or that must be sent again, has not simply closed an unpaid order.
+    // A cancel that refunded a payment, or that must be sent again, does not confirm that the order is closed unpaid.
     const unfinishedCancel = body.action === "refund" || (body.retry_flag ?? body.retryFlag) === "Y";
     // In the v3 API, HTTP 200 confirms a close. So it counts only with a body that is Alipay's, and not a proxy's.
-    const isAlipays = body.code ?? body.out_trade_no ?? body.trade_no ?? body.qr_code ?? body.retry_flag;
+    const isFromAlipay = body.code ?? body.out_trade_no ?? body.trade_no ?? body.qr_code ?? body.retry_flag;
     return {
       status: body.trade_status ?? body.tradeStatus,
       subCode: unfinishedCancel ? "ACQ.TRADE_STATUS_ERROR" : (body.sub_code ?? body.subCode),
       // The v3 API has no code for success, but only a paid order has a time of payment.
       code: body.code ?? (body.gmt_payment && "10000"),
-      ...(!isAlipays && { httpStatus: null }),
+      ...(!isFromAlipay && { httpStatus: null }),
     };
   },
   stateFields: ["status"],
@@ -113,7 +113,7 @@ export const alipay: ProviderCodes = {
       "20000",
       "40004", // only wraps a sub-code
       "ACQ.SYSTEM_ERROR",
-      // Spelled so.
+      // The misspelling is Alipay's.
       "isp.unknow-error",
       "aop.unknow-error",
       "unknow-error",

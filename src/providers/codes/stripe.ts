@@ -17,7 +17,7 @@ export const stripe: ProviderCodes = {
   // Many bad requests, such as one in a currency that Stripe lacks, come with no code.
   onCreate: { "400": "rejected" },
   ambiguous: {
-    // A refused PaymentIntent returns here too, and then its last_payment_error speaks.
+    // A declined PaymentIntent returns to this status too, and its `last_payment_error` then decides.
     requires_payment_method: { paidBy: [], otherwise: "pending" },
   },
   meanings: {

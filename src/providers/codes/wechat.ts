@@ -4,7 +4,7 @@ import type { ProviderCodes } from "../code-list.js";
 export const wechat: ProviderCodes = {
   read: (body) => ({
     status: body.trade_state,
-    // In v2, `return_code` speaks only of the transport, so it counts only when it is FAIL.
+    // In v2, `return_code` describes only the transport, so it counts only when it is FAIL.
     code:
       body.code ?? body.err_code ?? body.result_code ?? (body.return_code === "FAIL" ? "FAIL" : undefined),
   }),
@@ -27,7 +27,7 @@ export const wechat: ProviderCodes = {
       "AUTH_CODE_EXPIRE",
       "AUTH_CODE_ERROR",
       "AUTH_CODE_INVALID",
-      "NOTSUPORTCARD", // spelled so
+      "NOTSUPORTCARD", // the misspelling is WeChat's
     ],
     declined: ["PAYERROR", "TRADE_ERROR", "ACCOUNT_ERROR", "ACCOUNTERROR"],
     failed: [

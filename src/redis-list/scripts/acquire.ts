@@ -3,7 +3,7 @@ import { inspection } from "./shared.js";
 
 /**
  * Makes the caller the pool's only writer for a while, and clears what an earlier one left half built.
- * The first to be turned away is next, so a busy writer cannot starve the others.
+ * The first writer to be refused gets the lease next, so that a busy writer cannot starve the others.
  *
  * KEYS  the metadata, the 16 Lists, their 16 staging keys, the lease, the next writer
  * ARGV  the revision that the caller knows (or ""), its token, the lease in ms, how long it stays next in ms

@@ -6,7 +6,7 @@ const FORMAT = 1;
  *   "foreign"   the key holds data that is not paydraw's
  *   "format"    its metadata is of another version
  *   otherwise   the name of its owner
- * A caller that is `returning` ("1") had the key before, so a List that only lost its metadata is its own.
+ * `returning` is "1" if the caller has had the key before. It may then reclaim a List that has lost its metadata.
  *
  * claim(meta, owner): marks the List as the owner's.
  */
@@ -56,9 +56,9 @@ end
 /**
  * append(list, first, nodeSize): pushes the runs in ARGV[first] onwards, each an id and a count.
  *
- * LINDEX skips whole nodes of a List but walks through the last, and Redis packs thousands of short ids
- * into one. With a `nodeSize`, a spacer too big to share a node is pushed ahead of each so many entries
- * and taken out again. The List is the same, and LINDEX costs a third.
+ * Redis stores a List as nodes of thousands of short ids, and LINDEX scans the node that holds its index. To make
+ * the nodes smaller, a spacer too big to share a node is pushed before every `nodeSize` entries, and then removed.
+ * The List's content is the same, and LINDEX takes a third of the time.
  */
 export const appending = `
 local function append(list, first, nodeSize)

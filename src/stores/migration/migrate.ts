@@ -9,7 +9,7 @@ import { entriesOf, type Item, Transfer, TransferEnded } from "./transfer.js";
 /** The pool's epoch while its data is being moved. */
 export const MIGRATING = `${FILLING}a migration from format 1`;
 
-/** How long format 1 kept finished payments by default, and so how far back it can vouch. */
+/** How long format 1 kept finished payments by default, and so how far back its records are complete. */
 const OLD_SETTLED_MS = 4 * DAY_MS;
 const GROUP_KEEP_MS = 100 * DAY_MS;
 const LOGS = ["history", "events"];
@@ -26,8 +26,8 @@ export interface Migration {
 }
 
 /**
- * Seals a pool against the release of format 1, and moves whatever that stored into format 2. A new pool is
- * sealed too, since that release would otherwise make a pool of its own beside it.
+ * Locks release 0.1.0 out of a pool (see `SEALS`), and moves the data that it stored into format 2. A new pool is
+ * sealed too, since that release would otherwise create a pool of the same name beside it.
  */
 export async function migrate(migration: Migration): Promise<void> {
   const { old, store, clock } = migration;
@@ -39,7 +39,7 @@ export async function migrate(migration: Migration): Promise<void> {
   const documents = await old.documents(now);
   const setAside = (name: string): string | undefined =>
     documents.find((document) => document.name === SET_ASIDE + name)?.text;
-  // An old epoch is the time of its birth, a dot, and random text.
+  // An epoch of format 1 is the time of its creation, a dot, and random text.
   const [bornAt = now, origin = "unknown"] = setAside(EPOCH)?.split(".") ?? [];
   const { secret = "" } = JSON.parse(setAside("head") ?? "{}");
 
@@ -57,7 +57,7 @@ export async function migrate(migration: Migration): Promise<void> {
     throw error;
   }
 
-  // Old data that this pool was not made from is not ours to delete.
+  // The old data is deleted only if this pool was migrated from it.
   const [epoch] = (await store.read({ documents: [EPOCH] })).documents;
   if (epoch?.includes(`"origin":"${origin}"`)) await old.discard();
 }

@@ -18,7 +18,7 @@ import {
 import { MIGRATING, type Migration, migrate } from "./migrate.js";
 
 /** How long a step waits for a migration that began after the start. */
-const PATIENCE_MS = 2000;
+const MAX_WAIT_MS = 2000;
 
 /** Gives the store once its pool is in format 2, or at once if it is down. */
 export async function migrated(migration: Migration): Promise<PoolStore> {
@@ -33,7 +33,7 @@ export async function migrated(migration: Migration): Promise<PoolStore> {
   return store;
 }
 
-/** Lets nobody see a pool as empty, or as half filled, while it has data in format 1. */
+/** Wraps a store so that callers never see a pool as empty or half filled while it has data in format 1. */
 class MigratingStore implements PoolStore {
   readonly mirror: PoolStore["mirror"];
   readonly #migration: Migration;
@@ -58,7 +58,10 @@ class MigratingStore implements PoolStore {
     return this.#running;
   }
 
-  /** A pool with no epoch is looked at again, since a loss takes the seals too, or may bring back old data. */
+  /**
+   * A pool with no epoch is checked again for old data, since a loss removes the seals, and a restore may bring data
+   * back.
+   */
   async read(query: Query): Promise<Reading> {
     const reading = await this.#readWithEpoch(query);
     if (reading.epoch !== undefined && reading.epoch !== MIGRATING) return reading;
@@ -66,11 +69,11 @@ class MigratingStore implements PoolStore {
     if (reading.epoch === undefined && !(await this.#migration.old.exists())) return reading;
     await this.#waitForMigration();
     const again = await this.#readWithEpoch(query);
-    if (again.epoch === MIGRATING) throw underWay();
+    if (again.epoch === MIGRATING) throw stillMigrating();
     return again;
   }
 
-  /** A new pool is sealed by its first write, so that only looking at a store leaves nothing in it. */
+  /** A new pool is sealed at its first write, so that a command which only reads leaves nothing in the store. */
   async change(change: Change): Promise<number[] | undefined> {
     if (!this.#isMigrated) await this.#waitForMigration();
     return this.#store.change(change);
@@ -112,11 +115,11 @@ class MigratingStore implements PoolStore {
   }
 
   #waitForMigration(): Promise<void> {
-    const giveUp = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => Promise.reject(underWay()));
+    const giveUp = sleep(MAX_WAIT_MS, undefined, { ref: false }).then(() => Promise.reject(stillMigrating()));
     return Promise.race([this.migrate(), giveUp]);
   }
 }
 
-function underWay(): PaydrawError {
+function stillMigrating(): PaydrawError {
   return new PaydrawError("store_unavailable", "The pool's data is still being migrated to format 2.");
 }

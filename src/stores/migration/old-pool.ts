@@ -1,13 +1,13 @@
 import type { Kept, LogPage } from "../store.js";
 
 /**
- * What replaces three documents of format 1, for good. Its release writes a payment only in the epoch that it
- * has joined, and joins another only after reading the table, which it refuses in any format but its own. So one
- * that is running can write no payment again, and one that starts says that it cannot read the format.
+ * The values that permanently replace three documents of format 1, to lock release 0.1.0 out. That release writes a
+ * payment only while the epoch is the one that it knows. It adopts a new epoch only after reading the table, which it
+ * refuses in any format but 1. So a running instance can write no more payments, and a new one refuses to start.
  */
 export const SEALS = { epoch: "sealed", head: '{"format":2}', table: "{}" };
 
-/** Where a sealed document's own text waits to be migrated. */
+/** The prefix under which a sealed document's original text is kept until it has been migrated. */
 export const SET_ASIDE = "sealed:";
 
 export interface OldDocument extends Kept {
@@ -37,6 +37,6 @@ export interface OldPool {
   readLog(log: string, after: number, limit: number): Promise<Omit<LogPage, "last">>;
   /** Each page is deleted when the next is asked for, so the store never has to hold everything twice. */
   payments(now: number): AsyncIterable<OldPayment[]>;
-  /** Deletes all but the seals, and last what was set aside. */
+  /** Deletes everything but the seals. What was set aside goes last, so that an interrupted call is run again. */
   discard(): Promise<void>;
 }

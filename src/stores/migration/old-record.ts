@@ -31,12 +31,14 @@ export function recordOf({ id, text, until }: OldPayment, signer: Signer, settle
     attemptOf(row, (channel) => referenceOf(signer, key, place + 1, channel)),
   );
 
-  // A router takes an order for new if it has no record within the retention, which on disk has grown.
+  // An order within the retention that has no record counts as new. The disk's retention is now longer, so records must
+  // be too.
   const lastAt = Math.max(...attempts.map(({ at }) => at));
   const keepMs = attempts.some(isOpen) ? Math.max(OPEN_MS, attempts.some(isPaid) ? settledMs : 0) : settledMs;
   const keepUntil = Math.max(until, lastAt + keepMs, ...attempts.map(({ expiresAt }) => expiresAt));
 
-  // Only a reservation kept the order's expiry. Without one, an open order counts as payable while it is kept.
+  // Format 1 stored an expiry only with a reservation. Any other open order counts as payable for as long as it is
+  // kept.
   const withExpiry = (attempt: Attempt): Attempt =>
     isOpen(attempt) && !attempt.reserved ? { ...attempt, expiresAt: keepUntil } : attempt;
   return { key, id, attempts: attempts.map(withExpiry), revision: 1, keepUntil };

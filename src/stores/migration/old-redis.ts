@@ -129,7 +129,7 @@ export class OldRedisPool implements OldPool {
     return { first, entries };
   }
 
-  /** It ends only with a round that finds none, since a failover may bring back some that had been moved. */
+  /** Scans again until a pass finds nothing, since a failover may bring back payments that had been moved. */
   async *payments(now: number): AsyncGenerator<OldPayment[]> {
     let hasFound: boolean;
     do {

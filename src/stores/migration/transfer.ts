@@ -24,9 +24,9 @@ export const TRANSFERRED = "transferred";
 const ALL_ENTRIES = 1e9;
 
 /**
- * Fills an empty pool, for a migration or a copy. Until it is whole, its epoch is `marker`, so no router can
- * write a payment to it, and every write of the transfer depends on that marker, so none can land afterwards.
- * Writing an item again changes nothing. A transfer can so be started anew, or run by many processes at once.
+ * Fills an empty pool, for a migration or a copy. Until it is complete, its epoch is `marker`, so no router can write a
+ * payment to it. Every write of the transfer requires that marker, so none can land after the end. Writing an item
+ * twice changes nothing, so a transfer can be restarted, or run by many processes at once.
  */
 export class Transfer {
   readonly #target: PoolStore;
@@ -44,7 +44,9 @@ export class Transfer {
     return epoch === this.#fence.epoch;
   }
 
-  /** Payments go together, and all else in order. It rejects with `TransferEnded` once the marker has gone. */
+  /**
+   * Writes payments concurrently, and the other items in order. It rejects with `TransferEnded` if the marker has gone.
+   */
   async write(items: Item[]): Promise<void> {
     const payments = items.filter((item) => item.kind === "payment");
     const results = await Promise.all(

@@ -1,7 +1,7 @@
 import Papa from "papaparse";
 import { limits } from "../../limits.js";
 import { fault } from "../wording.js";
-import { decodeText, fileError } from "./file.js";
+import { decodeText, fileError, tooMany } from "./file.js";
 import { findHeader } from "./headers.js";
 import {
   type Cell,
@@ -43,12 +43,7 @@ export function readDelimited(
           fault("has a quotation mark that is not closed where its cell ends", "open_quote"),
           number,
         );
-      if (data.length > limits.sheetColumns)
-        throw fileError(
-          file,
-          fault(`has more than ${limits.sheetColumns} columns`, "too_many", { limit: limits.sheetColumns }),
-          number,
-        );
+      if (data.length > limits.sheetColumns) throw tooMany(file, limits.sheetColumns, "columns", number);
       const row = { number, cells: data.map(textCell) };
       // Text copied from a chat or a wiki may end with the fence that closed it there.
       if (!isBlank(row) && data[0] !== "```") options.onRow(row);
@@ -74,7 +69,10 @@ function findLayout(text: string, isHeader: HeaderTest): { header: Row; delimite
     .sort((a, b) => b.header.cells.length - a.header.cells.length)[0];
 }
 
-/** Exports keep a spreadsheet from rounding an id by writing ="007" or, at WeChat Pay, `007, and from running text by '=. */
+/**
+ * Undoes what exports do to protect a value from spreadsheets: ="007" and WeChat Pay's `007 keep an id from being
+ * rounded, and a leading apostrophe keeps text from being run as a formula.
+ */
 function textCell(typed: string): Cell {
   let text = typed.trim();
   if (text === "") return emptyCell;

@@ -54,3 +54,8 @@ export function decodeText(bytes: Uint8Array, file: string, encoding = "UTF-8"):
     throw fileError(file, fault(`is not ${encoding} text: ${advice}`, "wrong_encoding", { encoding }));
   }
 }
+
+/** The error for a file that has more of something, such as "columns", than a limit allows. */
+export function tooMany(file: string, limit: number, things: string, row?: number): PaydrawError {
+  return fileError(file, fault(`has more than ${limit} ${things}`, "too_many", { limit }), row);
+}

@@ -8,13 +8,13 @@ import type { Cap, Channel, Table } from "../types.js";
 export interface TableFile {
   input: unknown;
   locate: Locate;
-  /** Those that its reader met. */
+  /** The problems found while reading it. */
   problems: Problem[];
-  lifts: Lift[];
+  removedLimits: RemovedLimit[];
 }
 
-/** A cell that says "no limit", where a blank one says nothing. */
-export interface Lift {
+/** A cell that explicitly says "no limit". A blank cell leaves the live table's limit as it is. */
+export interface RemovedLimit {
   /** The channel's place in the file. */
   index: number;
   /** As in `["hours"]`, `["accepts", "amount", "max"]`, `["caps", "day", "amount"]` or `["table", "fallback"]`. */
@@ -22,12 +22,13 @@ export interface Lift {
 }
 
 /**
- * The live table, changed only where the file speaks. The file says which channels there are. It is merged as an
- * edit of the part of the live table that it replaces, so that all the rest counts as someone else's work.
+ * Applies a file to the live table, changing only what the file states. The file decides which channels there are. This
+ * is a three-way merge whose base is only the part of the live table that the file replaces, so all the rest is kept as
+ * if someone else had added it.
  */
-export function layOver(live: Table, { input, locate, problems, lifts }: TableFile): Table {
+export function layOver(live: Table, { input, locate, problems, removedLimits }: TableFile): Table {
   const file = checkValues(input, locate, problems);
-  const theirs = withLifts(live, file, lifts);
+  const theirs = withoutRemovedLimits(live, file, removedLimits);
   const stated = new Map(file.channels.map((channel) => [channel.id, channel]));
   const base = {
     rules: file.rules && theirs.rules,
@@ -52,19 +53,19 @@ function replacedPart(
   };
 }
 
-function withLifts(live: Table, file: Table, lifts: Lift[]): Table {
+function withoutRemovedLimits(live: Table, file: Table, removedLimits: RemovedLimit[]): Table {
   const channels = new Map(live.channels.map((channel) => [channel.id, channel]));
   let { fallback } = live;
-  for (const { index, path } of lifts) {
+  for (const { index, path } of removedLimits) {
     const { id } = file.channels[index]!;
     const channel = channels.get(id);
-    if (channel && path[0] !== "table") channels.set(id, lifted(channel, path));
+    if (channel && path[0] !== "table") channels.set(id, withoutLimit(channel, path));
     if (path[1] === "fallback" && fallback === id) fallback = undefined;
   }
   return { ...live, fallback, channels: [...channels.values()] };
 }
 
-function lifted(channel: Channel, path: Lift["path"]): Channel {
+function withoutLimit(channel: Channel, path: RemovedLimit["path"]): Channel {
   const [key, per, measure] = path;
   if (key === "maintenance" || key === "healthCheck") return without(channel, [key]) as Channel;
   if (key !== "caps") return without(channel, path) as Channel;
@@ -73,7 +74,7 @@ function lifted(channel: Channel, path: Lift["path"]): Channel {
 }
 
 /** Removes what is at the path, from each item of any list on the way, and then whatever that leaves empty. */
-function without(value: unknown, [key, ...rest]: Lift["path"]): unknown {
+function without(value: unknown, [key, ...rest]: RemovedLimit["path"]): unknown {
   if (key === undefined) return undefined;
   if (Array.isArray(value)) {
     const items = value.flatMap((item) => without(item, [key, ...rest]) ?? []);

@@ -62,7 +62,7 @@ async function readByFormat(
         fault("is plain text with no keys: if it is a sheet, name it .csv", "unknown_format"),
       );
     const locate: Locate = (path) => ({ file, row: lineOf(path), field: fieldName(path) });
-    return { input: value, locate, problems: [], lifts: [] };
+    return { input: value, locate, problems: [], removedLimits: [] };
   }
   const { readChannelSheet } = await import("./channels/read.js");
   return readChannelSheet(bytes, file, encoding);

@@ -2,7 +2,7 @@ import { plainText, shiftDecimal } from "../decimal.js";
 import { quote, refuse } from "../wording.js";
 import type { Cell } from "./rows.js";
 
-/** "unclear" where a file may use either: then both "1,234" and "1.234" are refused. Left out, only "1,234" is. */
+/** With "unclear", both "1,234" and "1.234" are refused as ambiguous. With undefined, only "1,234" is. */
 export type DecimalMark = "." | "," | "unclear" | undefined;
 
 const longestNumber = 64;
@@ -10,7 +10,7 @@ const placesOfSuffix: Record<string, number> = { 万: 4, 亿: 8 };
 const withPoint = /^(\d*|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$/;
 const withComma = /^(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?$/;
 
-/** The decimal mark that a file uses, judged by cells that hold figures. Semicolons often go with commas. */
+/** The decimal mark that a file uses, judged by its numbers. A file with semicolons often has decimal commas. */
 export function decimalMarkOf(cells: Iterable<Cell>, delimiter?: string): DecimalMark {
   const seen = new Set<DecimalMark>();
   for (const { text, kind } of cells) {

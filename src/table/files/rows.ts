@@ -23,7 +23,6 @@ export interface Merge {
   top: number;
   bottom: number;
   left: number;
-  right: number;
 }
 
 /** Whether a row, given as its cells' texts, is the header. */

@@ -11,7 +11,7 @@ import {
 } from "js-yaml";
 import { limits } from "../../limits.js";
 import { fault } from "../wording.js";
-import { fileError } from "./file.js";
+import { fileError, tooMany } from "./file.js";
 
 type Path = readonly PropertyKey[];
 
@@ -30,7 +30,7 @@ interface Place {
 
 const schema = FAILSAFE_SCHEMA.withTags(nullCoreTag, mergeTag);
 
-const slips: [pattern: RegExp, advice: string][] = [
+const commonTypos: [pattern: RegExp, advice: string][] = [
   [/^```/, "remove the ``` lines around the text"],
   [/^\s*\/\//, "a comment starts with #, not //"],
   [/^[\s-]*\w+：/, 'a key is followed by a full-width colon: type ": "'],
@@ -41,11 +41,7 @@ const slips: [pattern: RegExp, advice: string][] = [
 /** Reads YAML, and so JSON too, which gains line numbers, long ids and a check for duplicate keys. */
 export function readYaml(source: string, file: string): YamlDocument {
   // Parsing takes a few hundred bytes for each value, so a file with far too many is refused unparsed.
-  if (separatorsIn(source) > 2 * limits.tableValues)
-    throw fileError(
-      file,
-      fault(`has more than ${limits.tableValues} values`, "too_many", { limit: limits.tableValues }),
-    );
+  if (separatorsIn(source) > 2 * limits.tableValues) throw tooMany(file, limits.tableValues, "values");
   try {
     const events = parseEvents(source, { maxDepth: limits.nesting });
     const documents = constructFromEvents(events, {
@@ -77,7 +73,7 @@ export function readYaml(source: string, file: string): YamlDocument {
   }
 }
 
-/** A value costs one or two of these. */
+/** Estimates the size of a file without parsing it: each value has one or two separators. */
 function separatorsIn(source: string): number {
   const separator = /[,[{]|[-:?]\s/g;
   let count = 0;
@@ -85,14 +81,14 @@ function separatorsIn(source: string): number {
   return count;
 }
 
-/** The parser often stops one line after the slip, and says only what it expected. */
+/** The parser often stops one line after the typo, and says only what it expected. */
 function likelyCause(source: string, line: number): string {
   const near = source
     .split(/\r\n?|\n/, line + 1)
     .slice(-2)
     .map((text) => text.slice(0, limits.urlLength));
-  const slip = slips.find(([pattern]) => near.some((text) => pattern.test(text)));
-  return slip ? `; ${slip[1]}` : "";
+  const typo = commonTypos.find(([pattern]) => near.some((text) => pattern.test(text)));
+  return typo ? `; ${typo[1]}` : "";
 }
 
 function plainReason(reason: string): string {

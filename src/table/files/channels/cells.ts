@@ -19,7 +19,7 @@ export interface Context {
   percentWeights?: boolean;
 }
 
-/** Respells a cell as the table's schema takes it, or refuses it. */
+/** Converts a cell to the spelling that the table's schema takes, or refuses it. */
 export type CellReader = (cell: Cell, context: Context) => unknown;
 
 const percentUnits: Record<string, string> = {
@@ -56,7 +56,7 @@ const currenciesOfSign: Record<string, string[]> = {
 
 const everything =
   /^(|\*|n\/a|(all|any)( (payment )?(methods?|countr(y|ies)|currenc(y|ies)))?|global|worldwide|(支持)?(全部?|所有|任意|任何|不限)(支持|(支付)?方式|国家|地区|币种|货币)?|全球|通用|均可|都可以?|均支持|都支持)$/i;
-/** Of a limit only: a weight or a list of "none" would mean the opposite. */
+/** These mean "no limit" only in a limit's column. As a weight or a list, "none" would mean the opposite. */
 const noLimit = /^(none|n\/a)$/i;
 
 export function text(cell: Cell): string {
@@ -76,7 +76,7 @@ export function id({ text, kind }: Cell): string {
   return text;
 }
 
-/** A channel that all may use takes everybody's money, so a word that could also be a merchant's id is refused. */
+/** A channel marked for all merchants takes everybody's money, so a word that could be a merchant's id is refused. */
 export function merchants(cell: Cell): string[] {
   const { text } = cell;
   if (/^(\*|(全部|所有)(商户)?|all merchants)$/i.test(plainText(text))) return [ALL_MERCHANTS];

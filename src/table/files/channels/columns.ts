@@ -86,7 +86,7 @@ export function columnNamed(name: string): ColumnKind | undefined {
   return byName.get(name)?.column;
 }
 
-/** The known header that an unknown one may be a slip for. */
+/** The known header of which an unknown one may be a misspelling. */
 export function nearestHeader(name: string): string | undefined {
   return byName.get(nearest(name, byName.keys()) ?? "")?.header;
 }

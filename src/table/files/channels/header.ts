@@ -20,11 +20,13 @@ export interface Column {
   field: string;
 }
 
-/** Columns that people keep for each other, as `readHeader` spells them. */
+/** The headers of columns that hold notes and are ignored, as `readHeader` spells them. */
 const noteHeader =
   /^((note|remark|comment|memo)s?\d*|description|no|owner|contact|email|phone|(last)?(updated|modified|created)(at|by|on)?|备注.*|.*备注|说明|描述|序号|负责人|联系(人|方式|电话)|(更新|修改|创建)(时间|日期|人))$/;
 
-/** Two known columns, so that a title such as "Channels" or a line such as "ID: 7" is not taken for the header. */
+/**
+ * A header needs two known columns, so that a title such as "Channels" or a line such as "ID: 7" is not taken for one.
+ */
 export function isChannelHeader(texts: string[]): boolean {
   const names = texts.filter(Boolean).map((text) => readHeader(text).name);
   const known = names.filter(columnNamed);

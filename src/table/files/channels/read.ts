@@ -3,7 +3,7 @@ import { limits } from "../../../limits.js";
 import { fieldName, type Locate } from "../../check.js";
 import { fault, faultOf, refuse } from "../../wording.js";
 import { dateOrderOf } from "../dates.js";
-import type { Lift, TableFile } from "../lay-over.js";
+import type { RemovedLimit, TableFile } from "../lay-over.js";
 import { decimalMarkOf } from "../numbers.js";
 import { type Cell, checkHasValue, emptyCell, type Row } from "../rows.js";
 import * as readers from "./cells.js";
@@ -13,7 +13,7 @@ import { type Column, readColumns } from "./header.js";
 import { channelRows, isEmptyMark } from "./rows.js";
 
 type Fields = Record<PropertyKey, unknown>;
-type Habits = Pick<readers.Context, "mark" | "order" | "percentWeights">;
+type Conventions = Pick<readers.Context, "mark" | "order" | "percentWeights">;
 
 /** Reads a sheet with one channel to a row. */
 export async function readChannelSheet(
@@ -30,12 +30,14 @@ export async function readChannelSheet(
   // A row's amounts may need its currency, so that is read first.
   columns.sort((a, b) => Number(b.kind === currencyColumn) - Number(a.kind === currencyColumn));
   const rows = channelRows(grid, columns, problems);
-  const habits = habitsOf(rows, columns, grid.delimiter);
+  const conventions = conventionsOf(rows, columns, grid.delimiter);
   const settings = new Map<string, { value: unknown; row: number }>();
-  const lifts: Lift[] = [];
+  const removedLimits: RemovedLimit[] = [];
   const channels = rows.map((row, index) => {
-    const { table = {}, ...channel } = readRow(row, columns, habits, problems);
-    lifts.push(...liftedPaths(row, columns, { table, ...channel }).map((path) => ({ index, path })));
+    const { table = {}, ...channel } = readRow(row, columns, conventions, problems);
+    removedLimits.push(
+      ...removedLimitsOf(row, columns, { table, ...channel }).map((path) => ({ index, path })),
+    );
     for (const [key, typed] of Object.entries(table as Fields)) {
       const value = key === "fallback" ? channel.id : typed;
       const first = settings.get(key) ?? { value, row: row.number };
@@ -72,11 +74,11 @@ export async function readChannelSheet(
     ...Object.fromEntries([...settings].map(([key, { value }]) => [key, value])),
     channels: channels.map(withCapList),
   };
-  return { input, locate, lifts, problems: problems.map((problem) => ({ file, ...problem })) };
+  return { input, locate, removedLimits, problems: problems.map((problem) => ({ file, ...problem })) };
 }
 
 /** How this sheet writes numbers and dates, judged by all the cells that hold them. */
-function habitsOf(rows: Row[], columns: Column[], delimiter: string | undefined): Habits {
+function conventionsOf(rows: Row[], columns: Column[], delimiter: string | undefined): Conventions {
   const cellsFor = (...wanted: readers.CellReader[]): Cell[] =>
     columns
       .filter(({ kind }) => wanted.includes(kind.read))
@@ -92,7 +94,7 @@ function habitsOf(rows: Row[], columns: Column[], delimiter: string | undefined)
   };
 }
 
-function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[]): Fields {
+function readRow(row: Row, columns: Column[], conventions: Conventions, problems: Problem[]): Fields {
   const fields: Fields & { accepts?: { currency?: string[] } } = {};
   for (const { kind, index, unit, field } of columns) {
     const cell = row.cells[index] ?? emptyCell;
@@ -102,7 +104,7 @@ function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[
       checkHasValue(cell);
       if (cell.text.length > limits.urlLength) refuse("is too long", "too_long", { limit: limits.urlLength });
       const currency = fields.accepts?.currency?.length === 1 ? fields.accepts.currency[0] : undefined;
-      setAt(fields, kind.path, kind.read(cell, { ...habits, unit, currency }));
+      setAt(fields, kind.path, kind.read(cell, { ...conventions, unit, currency }));
     } catch (error) {
       if (!(error instanceof PaydrawError)) throw error;
       problems.push({ row: row.number, field, ...faultOf(error) });
@@ -111,8 +113,8 @@ function readRow(row: Row, columns: Column[], habits: Habits, problems: Problem[
   return fields;
 }
 
-/** The limits that a row lifts in words, such as "不限" or "all". A dash or "n/a" says no more than a blank. */
-function liftedPaths({ cells }: Row, columns: Column[], fields: Fields): Lift["path"][] {
+/** The limits that a row explicitly removes, with a word such as "不限" or "all". A dash or "n/a" counts as a blank. */
+function removedLimitsOf({ cells }: Row, columns: Column[], fields: Fields): RemovedLimit["path"][] {
   return columns.flatMap(({ kind: { path }, index }) => {
     const text = cells[index]?.text ?? "";
     const isLimit = !/^(id|name|merchant|weight|fee|status|provider|timezone|strategy)$/.test(

@@ -14,7 +14,7 @@ export function isEmptyMark(text: string): boolean {
   return emptyMark.test(plainText(text));
 }
 
-/** The rows that are channels. A total or a footnote, taken for one, would be sent payments. */
+/** The rows that are channels. A total or a footnote is reported, since as a channel it would be sent payments. */
 export function channelRows(
   { header, rows, delimiter }: Grid,
   columns: Column[],
@@ -59,7 +59,9 @@ function strayCells({ number, cells }: Row, header: Row): Problem[] {
   return [{ row: number, field: `column ${index + 1}`, ...found }];
 }
 
-/** A comma in "0,55%" or "1,000" makes a row one cell too long, which shows no stray value if its last is empty. */
+/**
+ * Finds an unquoted "0,55%" or "1,000". It adds a cell to its row, which `strayCells` misses if the last cell is empty.
+ */
 function splitFigures({ number, cells }: Row, idIndex: number): Problem[] {
   const joined = (at: number): string => `${cells[at]!.text},${cells[at + 1]?.text}`;
   const index = cells.findIndex(

@@ -4,7 +4,7 @@ import { decode, Parser } from "saxen";
 import { type Entry, fromBufferPromise } from "yauzl";
 import { limits } from "../../../limits.js";
 import { fault } from "../../wording.js";
-import { fileError } from "../file.js";
+import { fileError, tooMany } from "../file.js";
 
 export type Attributes = Record<string, string | undefined>;
 
@@ -29,11 +29,7 @@ const longestToken = 2 ** 20;
 
 export async function openArchive(bytes: Uint8Array, file: string, maxBytes: number): Promise<Scan> {
   const zip = await fromBufferPromise(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
-  if (zip.entryCount > limits.workbookParts)
-    throw fileError(
-      file,
-      fault(`has more than ${limits.workbookParts} parts`, "too_many", { limit: limits.workbookParts }),
-    );
+  if (zip.entryCount > limits.workbookParts) throw tooMany(file, limits.workbookParts, "parts");
   const entries = new Map<string, Entry>();
   for await (const entry of zip.eachEntry()) entries.set(partName(entry.fileName), entry);
 

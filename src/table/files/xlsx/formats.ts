@@ -85,7 +85,7 @@ function sectionFormat(section: Section, epochMs: number): NumberFormat {
   if (places !== undefined) {
     if (shrunkBy > 0 && shrunkBy !== places)
       return () => ({ text: `a number that its format divides wrongly for ${word}`, kind: "error" });
-    // Every scale is respelt as 万, which `readDecimal` knows and lets overrule a header's.
+    // Every scale is converted to 万, which `readDecimal` understands, and prefers to a scale in the header.
     const unit = `万${after.slice(scale.length)}`;
     return (stored) => ({ text: before + plainNumber(stored, places - shrunkBy - 4) + unit, kind: "number" });
   }

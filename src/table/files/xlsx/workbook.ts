@@ -59,7 +59,10 @@ async function readContents(scan: Scan): Promise<{ worksheets: Set<string>; look
   return { worksheets, lookups: { strings, formats, calculated } };
 }
 
-/** A program that cannot calculate saves 0 or an old result with each formula, and asks Excel to put it right. */
+/**
+ * A program that cannot calculate saves 0 or a stale result with each formula, and sets a flag for Excel to
+ * recalculate.
+ */
 function isCalculated(settings: Attributes): boolean {
   const { fullCalcOnLoad, calcCompleted = "1", calcMode, calcOnSave = "1" } = settings;
   return !isTrue(fullCalcOnLoad) && isTrue(calcCompleted) && (calcMode !== "manual" || isTrue(calcOnSave));

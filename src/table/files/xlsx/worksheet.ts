@@ -1,6 +1,6 @@
 import { limits } from "../../../limits.js";
 import { fault } from "../../wording.js";
-import { fileError } from "../file.js";
+import { fileError, tooMany } from "../file.js";
 import { type Cell, emptyCell, type Merge, type Row } from "../rows.js";
 import { type Attributes, isTrue, type XmlHandlers } from "./archive.js";
 import { generalFormat, type NumberFormat } from "./formats.js";
@@ -43,12 +43,7 @@ export function worksheetHandlers(file: string, lookups: Lookups, { onRow, onMer
   function endCell(): void {
     const read = contents(value.take());
     if (!read) return;
-    if (column >= limits.sheetColumns)
-      throw fileError(
-        file,
-        fault(`has more than ${limits.sheetColumns} columns`, "too_many", { limit: limits.sheetColumns }),
-        row.number,
-      );
+    if (column >= limits.sheetColumns) throw tooMany(file, limits.sheetColumns, "columns", row.number);
     while (row.cells.length < column) row.cells.push(emptyCell);
     row.cells[column] = read;
   }
@@ -116,5 +111,5 @@ function columnOf(reference: string): number {
 function mergeOf(range: string): Merge {
   const [first = "", last = first] = range.split(":");
   const rowOf = (reference: string): number => Number(reference.replace(/\D/g, ""));
-  return { top: rowOf(first), bottom: rowOf(last), left: columnOf(first), right: columnOf(last) };
+  return { top: rowOf(first), bottom: rowOf(last), left: columnOf(first) };
 }
