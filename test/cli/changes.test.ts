@@ -227,14 +227,17 @@ test.each([[["status"]], [["apply", "t.json"]]])(
   },
 );
 
-test("shares that ignore what the channels accept say so, and others do not", async () => {
+test("shares are among the channels of one method", async () => {
   const channels = [
     { id: "a", weight: 1, accepts: { method: "alipay" } },
-    { id: "b", weight: 1 },
+    { id: "b", weight: 1, accepts: { method: "alipay" } },
+    { id: "w", weight: 8, accepts: { method: "wechat" } },
   ];
-  const { router, paydraw } = await poolWith({ channels });
-  for (const args of [["status"], ["set", "a", "--weight", "2"]])
-    expect((await paydraw(...args)).stdout).toContain("explain --method");
-  await router.apply({ channels: channels.slice(1) });
-  expect((await paydraw("status")).stdout).not.toContain("explain --method");
+  const { paydraw } = await poolWith({ channels });
+  expect((await paydraw("set", "a", "--weight", "3")).stdout).toMatch(
+    /^a +alipay +50\.00% +75\.00%.*\nb +alipay +50\.00% +25\.00%.*\nw +wechat +100\.00% +100\.00%/m,
+  );
+  expect((await paydraw("status")).stdout).toMatch(
+    /^a .* 75\.00% of alipay.*\nb .*\nw .* 100\.00% of wechat/m,
+  );
 });

@@ -20,7 +20,7 @@ describe("paydraw simulate", { timeout: 60_000 }, () => {
     const folder = folderWith({ "s.json": scenario });
     const { code, stdout, stderr } = await commandIn(folder).paydraw("simulate", "s.json");
     expect(code).toBe(0);
-    expect(stderr).toMatch(/done \(adaptive\)/);
+    expect(stderr).toMatch(/done: adaptive/);
     expect(stdout).toMatch(
       /Payments lost +Money lost\nweighted .*\nquality .*\nadaptive .*\noracle .* USD\n/,
     );

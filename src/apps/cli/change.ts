@@ -51,12 +51,11 @@ async function tryChange(router: Router, flags: ChangeFlags, planner: Planner): 
   const preview = router.preview(table);
   if (preview.version !== ifVersion) return false;
 
-  const lines = previewLines(preview, router.table());
   const asks = needsConfirming(preview) && !flags.yes && !flags.dryRun;
-  if (asks) await confirm(preview, lines, flags);
+  if (asks) await confirm(preview, flags);
   try {
     const { version } = flags.dryRun ? preview : await commit({ by: flags.by, ifVersion });
-    printChange(flags, { ...preview, version }, asks ? [] : lines);
+    printChange(flags, { ...preview, version }, { shown: asks });
     return true;
   } catch (error) {
     if (!hasCode(error, "version_conflict")) throw error;
@@ -68,8 +67,8 @@ async function tryChange(router: Router, flags: ChangeFlags, planner: Planner): 
   }
 }
 
-/** `lines` are those of the preview, unless a question has shown them already. */
-export function printChange(flags: ChangeFlags, preview: Preview, lines: string[]): void {
+/** With `shown`, the preview is left out, since the question has shown it. */
+export function printChange(flags: ChangeFlags, preview: Preview, { shown = false } = {}): void {
   const { version, changes } = preview;
   const applied = changes.length > 0 && !flags.dryRun;
   print(flags, { applied, ...preview }, () => {
@@ -77,7 +76,7 @@ export function printChange(flags: ChangeFlags, preview: Preview, lines: string[
     const outcome = applied
       ? `${paint("green", "Live")} as version ${version}.`
       : "Dry run: nothing was changed.";
-    return [...lines, outcome];
+    return [...(shown ? [] : previewLines(preview)), outcome];
   });
 }
 
@@ -87,13 +86,13 @@ function needsConfirming({ reopens, fixesWeights }: Preview): boolean {
 }
 
 /** Shows the change, and throws unless someone at a terminal agrees to it. */
-async function confirm(preview: Preview, lines: string[], flags: OutputFlags): Promise<void> {
+async function confirm(preview: Preview, flags: OutputFlags): Promise<void> {
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    if (!flags.json) print(flags, preview, () => lines);
+    if (!flags.json) print(flags, preview, () => previewLines(preview));
     const message = "nothing was changed: there is no terminal to ask at, so confirm this change with --yes";
     throw new CommandError("not_confirmed", message, { preview });
   }
-  note(lines.join("\n"));
+  note(previewLines(preview).join("\n"));
   if (!/^y(es)?$/i.test((await ask("Make this change? [y/N] ")).trim())) {
     throw new CommandError("not_confirmed", "nothing was changed", { preview });
   }

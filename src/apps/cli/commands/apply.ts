@@ -6,7 +6,6 @@ import type { Table } from "../../../table/types.js";
 import { addChangeOptions, type ChangeFlags, changeLiveTable, printChange } from "../change.js";
 import { EmptyPool } from "../failure.js";
 import { type EncodingFlags, encodingOption, examples } from "../options.js";
-import { previewLines } from "../output/preview.js";
 import { withRouter } from "../routers.js";
 import { storeAt, storePlace } from "../store-flags.js";
 
@@ -42,7 +41,7 @@ async function apply(file: string, flags: ChangeFlags & EncodingFlags): Promise<
 async function fillEmptyPool(table: Table, flags: ChangeFlags): Promise<boolean> {
   if (flags.dryRun) {
     const preview = await withRouter({ table }, previewFromNothing);
-    printChange(flags, { ...preview, version: 0 }, previewLines(preview, table));
+    printChange(flags, { ...preview, version: 0 });
     return true;
   }
   const store = await storeAt(storePlace(flags, { create: true }));
@@ -51,7 +50,7 @@ async function fillEmptyPool(table: Table, flags: ChangeFlags): Promise<boolean>
     if (router.status().seedIgnored) return false;
     // Applying it makes the table an operator's, so that a running router does not replace it with its own seed.
     const { version } = await router.apply(table, { by: flags.by, ifVersion: preview.version });
-    printChange(flags, { ...preview, version }, previewLines(preview, table));
+    printChange(flags, { ...preview, version });
     return true;
   });
 }
@@ -61,7 +60,13 @@ function previewFromNothing(router: Router): Preview {
   return {
     version,
     changes: diffTables({ channels: [] }, router.table()),
-    shares: channels.map(({ id, name, share }) => ({ id, name, before: 0, after: share })),
+    shares: channels.map(({ id, name, share, methods }) => ({
+      id,
+      name,
+      before: 0,
+      after: share,
+      methods: methods?.map(({ method, share }) => ({ method, before: 0, after: share })),
+    })),
     reopens: [],
     fixesWeights: false,
   };

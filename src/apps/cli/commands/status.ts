@@ -7,11 +7,10 @@ import {
   conversionColumns,
   findingLines,
   percentColumn,
-  sharesNote,
   stateColumn,
 } from "../output/channels.js";
 import { columns } from "../output/columns.js";
-import { grouped, money, rounded } from "../output/figures.js";
+import { grouped, money, percent, rounded } from "../output/figures.js";
 import { type OutputFlags, print } from "../output/print.js";
 import { paint, plain } from "../output/text.js";
 import { withLiveRouter } from "../routers.js";
@@ -28,16 +27,12 @@ export function define(command: Command): void {
 }
 
 async function status(flags: StoreFlags & OutputFlags & { merchant?: string }): Promise<void> {
-  const { status, table } = await withLiveRouter(flags, (router) => ({
-    status: router.status({ merchant: flags.merchant }),
-    table: router.table(),
-  }));
+  const status = await withLiveRouter(flags, (router) => router.status({ merchant: flags.merchant }));
   print(flags, status, () => [
     heading(status),
     ...(status.historyLost ? [paint("red", HISTORY_LOST)] : []),
     "",
     ...channelLines(status.channels),
-    ...sharesNote(table),
     ...findingLines(status.channels),
     ...section("Caps", capLines(status.channels)),
     ...section("This month", monthLines(status.channels)),
@@ -58,8 +53,8 @@ function channelLines(channels: ChannelReport[]): string[] {
     stateColumn,
     { title: "Weight", text: ({ weight }) => rounded(weight), right: true },
     { title: "Live", text: ({ liveWeight }) => rounded(liveWeight), right: true },
-    percentColumn("Share", ({ share }) => share),
-    percentColumn("Actual", ({ actualShare }) => actualShare),
+    { title: "Share", text: targetShares, right: true },
+    { title: "Actual", text: actualShare, right: true },
     percentColumn("Success", ({ successRate }) => successRate),
     ...conversionColumns,
     {
@@ -69,6 +64,19 @@ function channelLines(channels: ChannelReport[]): string[] {
     },
     { title: "Why", text: ({ reason }) => reason },
   ]);
+}
+
+/** Where channels name methods in `accepts`, a share is of one method, as in "75.00% of alipay". */
+function targetShares({ share, methods }: ChannelReport): string {
+  if (!methods?.length) return percent(share);
+  return methods.map(({ share, method }) => `${percent(share)} of ${method}`).join(", ");
+}
+
+/** Traffic is counted by channel, so it cannot always be split by method. */
+function actualShare({ actualShare: ofAll, methods }: ChannelReport): string | undefined {
+  const [first] = methods ?? [];
+  if (first?.actualShare !== undefined) return `${percent(first.actualShare)} of ${first.method}`;
+  return ofAll === undefined ? undefined : `${percent(ofAll)}${first ? " of all" : ""}`;
 }
 
 function capLines(channels: ChannelReport[]): string[] {

@@ -1,6 +1,5 @@
 import type { ChannelState } from "../../../router/types.js";
 import type { Learned } from "../../../strategies/statistics/statistics.js";
-import type { Table } from "../../../table/types.js";
 import type { Column } from "./columns.js";
 import { bar, grouped, percent } from "./figures.js";
 import { paint, plain, type Style } from "./text.js";
@@ -61,15 +60,4 @@ export function findingLines(channels: (Learned & { id: string })[]): string[] {
     findings.map(({ detail }) => plain(`${id}  ${detail}`)),
   );
   return lines.length === 0 ? [] : ["", paint("bold", "Findings"), ...lines];
-}
-
-/** Alipay accounts weighted 3 to 1 do not show as 75% and 25% when WeChat Pay's accounts are counted with them. */
-export function sharesNote({ channels, rules }: Table): string[] {
-  if (!rules?.length && channels.every(({ accepts }) => !accepts)) return [];
-  return [
-    paint(
-      "dim",
-      "These shares ignore `accepts` and rules. For one kind of payment, run `paydraw explain --method NAME`.",
-    ),
-  ];
 }

@@ -1,7 +1,6 @@
-import type { Preview } from "../../../router/types.js";
-import type { Table } from "../../../table/types.js";
+import type { Preview, ShareChange } from "../../../router/types.js";
 import { changeLines } from "./changes.js";
-import { barColumn, channelColumns, percentColumn, sharesNote } from "./channels.js";
+import { barColumn, channelColumns, percentColumn } from "./channels.js";
 import { columns } from "./columns.js";
 import { counted, points } from "./figures.js";
 import { paint, plain } from "./text.js";
@@ -9,8 +8,11 @@ import { paint, plain } from "./text.js";
 /** A longer table shows only the channels that the change touches. */
 const SHORT_TABLE = 20;
 
+/** Where channels name methods in `accepts`, a channel has a row for each of its methods. */
+type Row = ShareChange & { method?: string };
+
 /** The changes, the shares before and after, and any warnings. Each part ends with an empty line. */
-export function previewLines({ changes, shares, reopens, fixesWeights }: Preview, table: Table): string[] {
+export function previewLines({ changes, shares, reopens, fixesWeights }: Preview): string[] {
   const cautions = [
     reopens.length > 0 &&
       `This reopens ${plain(reopens.join(", "))}, which someone had put in maintenance or disabled.`,
@@ -18,14 +20,18 @@ export function previewLines({ changes, shares, reopens, fixesWeights }: Preview
       "The weights now follow the fees. After this they are fixed numbers, whatever the fees do.",
   ];
   const edited = new Set(changes.map(({ channel }) => channel));
-  const shown = shares.filter(
+  const rows = shares.flatMap(({ methods, ...channel }): Row[] =>
+    methods?.length ? methods.map((ofMethod) => ({ ...channel, ...ofMethod })) : [channel],
+  );
+  const shown = rows.filter(
     ({ id, before, after }) => shares.length <= SHORT_TABLE || edited.has(id) || change(after - before),
   );
-  const steady = shares.length - shown.length;
+  const steady = shares.length - new Set(shown.map(({ id }) => id)).size;
   return [
     changeLines(changes),
     columns(shown, [
       ...channelColumns,
+      { title: "Method", text: ({ method }) => method },
       percentColumn("Before", ({ before }) => before),
       percentColumn("After", ({ after }) => after),
       {
@@ -37,7 +43,6 @@ export function previewLines({ changes, shares, reopens, fixesWeights }: Preview
       barColumn(shown, ({ after }) => after),
     ]),
     steady > 0 ? [`Not shown: ${counted(steady, "channel")} whose share moves by under 0.01%.`] : [],
-    sharesNote(table),
     cautions.flatMap((caution) => (caution ? paint("yellow", caution) : [])),
   ].flatMap((part) => (part.length > 0 ? [...part, ""] : []));
 }

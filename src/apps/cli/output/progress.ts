@@ -16,7 +16,7 @@ export function progress({ json }: OutputFlags): (done: number, stage: string) =
       process.stderr.write(
         CLEAR_LINE + (done < 1 ? `${bar(done, CELLS).padEnd(CELLS, "·")} ${percent} ${stage}` : ""),
       );
-    else if (!json && stage !== lastStage) process.stderr.write(`${percent} done (${stage})\n`);
+    else if (!json && stage !== lastStage) process.stderr.write(`${percent} done: ${stage}\n`);
     lastStage = stage;
   };
 }
