@@ -53,7 +53,7 @@ groups:
         annotations:
           summary: "Channel {{ $labels.channel }} is ejected"
 
-      # Against the channel's own usual rate, and only with enough payments to tell.
+      # Compares with the channel's own average over a day, and needs 100 outcomes in ten minutes.
       - alert: PaydrawSuccessRateFell
         expr: |
           avg by (job, channel) (payment_channel_success_rate)

@@ -1,5 +1,5 @@
 # One account at each of four providers. docs/table.md lists every key.
-# `npm start` draws with no payment in hand, so it goes by the weights alone: 4 to 3 to 1, with 103 in maintenance.
+# `npm start` draws without a payment, so it goes by the weights alone: 4 to 3 to 1, with 103 in maintenance.
 # A real payment names its method, and goes only to a channel that accepts it.
 fallback: 101 # the last resort, for the payments that it accepts
 channels:

@@ -3,6 +3,7 @@ strategy: adaptive
 timezone: Asia/Shanghai
 fallback: 101
 margin: 30%
+holdout: 5%
 otherwise: any
 
 channels:
@@ -29,6 +30,7 @@ channels:
     provider: wechat
     meta: { mchid: "1900000109" }
     rateLimit: { per: second, count: 100 }
+    codes: { TRADE_ERROR: rejected }
     weight: 3
     fee: 0.6%
     accepts: { method: [wechat], currency: [CNY] }

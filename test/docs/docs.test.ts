@@ -99,7 +99,7 @@ test("the guide runs as pasted, from its first step to its last", async () => {
   expect(output).toMatch(/^Ask alipay-\d for a QR code.*\ntrue\ndone$/m);
   expect(output.match(/^Ship /gm)).toHaveLength(1);
   expect(output).toContain("200 success");
-  expect(output).toMatch(/"channel":"wechat-\d".*"action":"done"/);
+  expect(output).toMatch(/"channel":"wechat-\d".*\n\{"action":"done"/);
 }, 180_000);
 
 const standalone = references.flatMap((page) => samplesOf(page).map((sample) => ({ page, ...sample })));

@@ -64,7 +64,7 @@ export function* warningsOf(
       yield `${name}: no channel of the table takes ${part(unrouted)} of the payments, which count as lost.`;
     if (untried >= NOTICEABLE)
       yield `${name}: ${part(untried)} of the payments would go to a channel that the log never tried on similar payments. ` +
-        "The interval allows them any outcome.";
+        "The interval allows for any success rate on them.";
     if (shares.length === 0 || effectivePayments >= Math.max(THIN.payments, THIN.part * payments)) continue;
     const excess = ({ id, share }: { id: string; share: number }): number =>
       share - (loggedShares.get(id) ?? 0);
