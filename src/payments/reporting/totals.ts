@@ -3,9 +3,9 @@ import { pastTables } from "../../fleet/history.js";
 import type { TableVersion } from "../../fleet/table-version.js";
 import { limits } from "../../limits.js";
 import type { PoolStore } from "../../stores/store.js";
+import { rebateRate, termsOf } from "../../strategies/terms.js";
 import { type Days, dayName, daysOfMonth, HOUR_MS, monthName, monthSpan } from "../../table/calendar.js";
-import { feeOn, parsePercent } from "../../table/fee.js";
-import { parseMoney } from "../../table/money.js";
+import { feeOn } from "../../table/fee.js";
 import type { Channel } from "../../table/types.js";
 import { type DayLabels, type HourLabels, hoursGroup, totalsGroup } from "../reporting-counters.js";
 import { checkTotalsQuery } from "../schema.js";
@@ -88,7 +88,7 @@ async function monthTotals(source: Source, { first, last }: Days, filter: Filter
       const { channel, currency } = row;
       const volume = volumeOf(whole.get(month.first, channel, currency));
       row.rebate = feeOn(
-        { rate: rebateRate(channels.get(channel), currency, volume) },
+        { rate: rebateRateOf(channels.get(channel), currency, volume) },
         volumeOf(row),
         currency,
       );
@@ -118,12 +118,9 @@ async function channelsOf(
   return found;
 }
 
-function rebateRate(channel: Channel | undefined, currency: string | undefined, volume: number): number {
-  const tier = channel?.rebates?.findLast(({ from }) => {
-    const floor = parseMoney(from);
-    return floor.currency === currency && floor.amount <= volume;
-  });
-  return tier ? parsePercent(tier.rate) : 0;
+function rebateRateOf(channel: Channel | undefined, currency: string | undefined, volume: number): number {
+  const rebates = channel && termsOf({ channels: [channel] })[0]!.rebates;
+  return rebates && rebates.currency === currency ? rebateRate(rebates.tiers, volume) : 0;
 }
 
 function volumeOf({ amount, refunded }: MonthTotals): number {
