@@ -32,7 +32,7 @@ test("orders that a scenario leaves open raise no warning", async () => {
 
 test("a scenario whose table names merchants is refused before it runs", () => {
   const table = { channels: base.table.channels.map((channel) => ({ ...channel, merchant: "m1" })) };
-  expect(() => parseScenario({ ...base, table })).toThrow(/table.channels: name merchants/);
+  expect(() => parseScenario({ ...base, table })).toThrow(/cannot have merchants/);
 });
 
 test("a seed repeats its result, and another gives another", async () => {

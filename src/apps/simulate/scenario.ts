@@ -194,8 +194,7 @@ function* mismatches({
   if (hasMerchants(table))
     yield {
       path: ["table", "channels"],
-      message:
-        "name merchants, and simulated payments have none: list one merchant's channels, without the key",
+      message: "a scenario cannot have merchants: list one merchant's channels, without the key `merchant`",
     };
   const ids = new Set(table.channels.map(({ id }) => id));
   for (const id of Object.keys(channels)) {
