@@ -3,10 +3,10 @@ import {
   eventOf,
   hasMovedOn,
   insert,
-  mayBeSame,
+  markInDoubt,
+  mayBeSuccessOf,
   replace,
   type Transition,
-  unchanged,
   withFollowUp,
 } from "./edits.js";
 import { isAnotherMerchants } from "./name.js";
@@ -44,7 +44,7 @@ export function applyReport(found: PaymentRecord, command: ReportCommand, now: n
   const { report } = command;
   if (isAnotherMerchants(found, report)) throw unknownPayment(report.reference!);
   const { record, attempt } = withReportedAttempt(found, command);
-  if (attempt.reversed) return unchanged(found);
+  if (attempt.reversed) return { record, events: [], counted: record };
 
   const isSuccess = report.outcome === "success";
   // Where the shop has recorded a refund of its own, the order was delivered, and stays paid.
@@ -63,7 +63,8 @@ function withReportedAttempt(
   found: PaymentRecord,
   { report, lostAttempt, owner }: ReportCommand,
 ): { record: PaymentRecord; attempt: Attempt } {
-  const stored = reportedAttempt(found, report) ?? found.attempts.find((it) => mayBeSame(it, lostAttempt));
+  const stored =
+    reportedAttempt(found, report) ?? found.attempts.find((it) => mayBeSuccessOf(it, lostAttempt));
   if (!stored) {
     const attempt = lostAttempt ?? refuseReport(found, report);
     return { record: insert(amended(found, { merchant: found.merchant ?? owner }), attempt), attempt };
@@ -145,11 +146,12 @@ function reverse(found: PaymentRecord, before: Attempt, command: ReportCommand, 
   };
 }
 
-/** The success is not recorded, so the attempt stays as it was. */
+/** The success is not recorded. Money has moved all the same, so `failed` no longer allows another channel. */
 export function flagWrongAmount(record: PaymentRecord, attempt: Attempt, paid: Paid): Transition {
   const { amount = attempt.amount!, currency = attempt.currency! } = paid;
+  const flagged = attempt.wrongAmount ? attempt : { ...markInDoubt(record, attempt), wrongAmount: true };
   return {
-    record: attempt.wrongAmount ? record : replace(record, attempt, { ...attempt, wrongAmount: true }),
+    record: replace(record, attempt, flagged),
     events: [eventOf("wrongAmount", attempt, { amount, currency })],
   };
 }

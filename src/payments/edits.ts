@@ -44,11 +44,16 @@ export function withFollowUp(record: PaymentRecord, at: number | undefined): Pay
     : amended(record, { followUpAt: at });
 }
 
-/** A success that was recorded before its attempt may lack the channel, and its number may be a guess. */
-export function mayBeSame(known: Attempt, other: Attempt | undefined): boolean {
-  if (!known.unrouted || !other) return false;
-  if (known.channel !== "") return other.channel === known.channel || other.channel === "";
-  return other.unrouted === true || numberOf(other) === numberOf(known);
+/** Whether `stored` is a success that came without its routing, and nothing in its report rules out that it was `other`'s. */
+export function mayBeSuccessOf(stored: Attempt, other: Attempt | undefined): boolean {
+  if (!stored.unrouted || !other) return false;
+  const { reference, number } = other.unrouted ?? { reference: other.reference, number: numberOf(other) };
+  const agree = (a: unknown, b: unknown): boolean => !a || !b || a === b;
+  return (
+    agree(stored.channel, other.channel) &&
+    agree(stored.unrouted.reference, reference) &&
+    agree(stored.unrouted.number, number)
+  );
 }
 
 /** An event of one attempt, with what else that type of event has. */

@@ -1,7 +1,7 @@
 import { type ErrorCode, invalid } from "../errors.js";
 import { hasMerchants } from "../table/merchants.js";
 import type { Table } from "../table/types.js";
-import type { PaymentName, PaymentRecord } from "./record.js";
+import { type PaymentName, type PaymentRecord, unknownPayment } from "./record.js";
 import { keyOf, parseReference } from "./reference.js";
 import type { PaymentLocator } from "./types.js";
 
@@ -15,7 +15,9 @@ export function nameOf(
   if (paymentId === undefined) return { key: parseReference(reference!).key, merchant };
   if (merchant === undefined && hasMerchants(table))
     throw invalid(code, [{ field: "merchant", message: "is needed, since the table names merchants" }]);
-  return { key: keyOf(paymentId, merchant), id: paymentId, merchant };
+  const key = keyOf(paymentId, merchant);
+  if (reference !== undefined && !reference.startsWith(key)) throw unknownPayment(reference);
+  return { key, id: paymentId, merchant };
 }
 
 /** On a table with no merchants, a caller that names one would take everybody's channels for its own. */

@@ -66,8 +66,8 @@ export interface Attempt extends Terms {
   readonly inDoubt?: boolean;
   /** Its channel was ejected when it was routed. */
   readonly probe?: boolean;
-  /** Only its success is known: the record of its routing was lost, or has yet to reach the store. */
-  readonly unrouted?: boolean;
+  /** Set where only its success is known, because its routing was lost or has yet to reach the store. */
+  readonly unrouted?: ReportedSuccess;
   /** When the caller who routed it asked to see the payment again. */
   readonly followUpAt?: number;
   /** It was paid, and the provider gave all the money back on closing it. It stays voided whatever comes later. */
@@ -90,6 +90,14 @@ export interface Attempt extends Terms {
   /** The provider's result code, and its own number for the order. */
   readonly code?: string;
   readonly providerId?: string;
+}
+
+/** What a success report said of an attempt that the store lacked. The routing is checked against it if it comes. */
+export interface ReportedSuccess {
+  readonly reference?: string;
+  readonly number?: number;
+  readonly amount?: number;
+  readonly currency?: string;
 }
 
 /** An order's place in the holdout's experiment. */

@@ -6,7 +6,7 @@ import {
   eventOf,
   insert,
   markInDoubt,
-  mayBeSame,
+  mayBeSuccessOf,
   replace,
   type Transition,
   unchanged,
@@ -85,19 +85,18 @@ export function transition(record: PaymentRecord, command: Command, now: number)
 
 function open(record: PaymentRecord, attempt: Attempt): Transition {
   const events: PaymentEvent[] = [eventOf("routed", attempt)];
-  const known = attemptOf(record, attempt) ?? record.attempts.find((other) => mayBeSame(other, attempt));
+  const known = attemptOf(record, attempt) ?? record.attempts.find((other) => mayBeSuccessOf(other, attempt));
   if (!known) return { record: insert(record, attempt), events };
   if (!known.unrouted) return { record: replace(record, known, markInDoubt(record, known)), events: [] };
 
-  // Its success reached the store first, and now the rest is known.
+  // The attempt's success reached the store first. What was only a guess then is replaced, and the answer is kept.
+  const { unrouted, channel, reference, at, day, expiresAt, amount, currency, ...answer } = known;
   const others = amended(record, { attempts: record.attempts.filter((it) => it !== known) });
-  if (isWrongAmount(attempt, known)) {
-    const flagged = flagWrongAmount(insert(others, attempt), attempt, known);
+  if (isWrongAmount(attempt, unrouted)) {
+    const flagged = flagWrongAmount(insert(others, attempt), attempt, unrouted);
     return { record: flagged.record, events: [...events, ...flagged.events] };
   }
-  const { reported, answeredAt, paidDay, code, providerId } = known;
-  const whole = { ...attempt, reserved: undefined, reported, answeredAt, paidDay, code, providerId };
-  return { record: insert(others, whole), events };
+  return { record: insert(others, { ...attempt, ...answer, reserved: undefined }), events };
 }
 
 function withdraw(record: PaymentRecord, revision: number): Transition {

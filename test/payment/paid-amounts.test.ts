@@ -23,6 +23,17 @@ test.each([{ amount: 1 }, { amount: 100, currency: "USD" }])(
 );
 
 test.each([
+  ["failed", "success"],
+  ["success", "failed"],
+])("%s then %s, for a wrong amount, allows no other channel", async (...outcomes) => {
+  const { router } = await fleet(weighted({ a: 1, b: 1 }));
+  const order = payment();
+  const { reference } = await router.route(order);
+  for (const outcome of outcomes) await router.report({ reference, outcome, amount: 1 });
+  expect(await router.route(order)).toMatchObject({ reference, repeat: true });
+});
+
+test.each([
   ["success", "reversal"],
   ["reversal", "success"],
   ["voided", "reversal", "reversal"],

@@ -202,6 +202,37 @@ describe("what a loss must not do", () => {
     expect((await start({ snapshotFile })).status().historyLost).toBe(false);
   });
 
+  test("undo a reversal that the router remembers", async () => {
+    const router = await start();
+    const { reference } = await pay(router, "success");
+    await router.report({ reference, outcome: "voided", reversed: true });
+    await client.flushall();
+    await router.report({ reference, outcome: "success" });
+    expect(await router.payment({ reference })).toMatchObject({ attempts: [{ reversed: true }] });
+  });
+
+  test("take a remembered payment's id and merchant from it", async () => {
+    const channels = [
+      { id: "own", merchant: "m1", weight: 0 },
+      { id: "shared", merchant: "*", weight: 1 },
+    ];
+    const router = await start({ table: { channels } });
+    const { reference, paymentId } = await router.route(payment({ merchant: "m1" }));
+    await client.flushall();
+    await router.report({ reference, outcome: "success" });
+    expect(await router.payment({ reference })).toMatchObject({ id: paymentId, merchant: "m1" });
+    expect(await router.totals({ merchant: "m1" })).toMatchObject([{ attempts: 1, paid: 1 }]);
+  });
+
+  test("hide a double payment on one channel", async () => {
+    const [router, other] = [await start(), await start()];
+    const order = payment();
+    const attempts = [await pay(router, "declined", order), await router.route(order)];
+    await client.flushall();
+    for (const { reference } of attempts) await other.report({ reference, outcome: "success" });
+    expect((await other.payment(order.id)).attention).toEqual(["doublePayment"]);
+  });
+
   test("hide a wrong amount", async () => {
     const router = await start();
     const alerts = heard(router, "wrongAmount");

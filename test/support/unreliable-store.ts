@@ -1,8 +1,7 @@
 import { memoryStore, PaydrawError } from "../../src/index.js";
 
 /** A memory store that answers nothing while `isDown` is set, for outages on a manual clock. */
-export function unreliableStore() {
-  const inner = memoryStore();
+export function unreliableStore(inner = memoryStore()) {
   const store = {
     isDown: false,
     async open(name, clock, listener) {

@@ -96,29 +96,27 @@ export class ReportHandler {
     if (stored && reportedAttempt(stored, report)) return undefined;
 
     const { signer, table, capDay } = this.#needs.snapshots.current();
-    const number =
-      report.reference === undefined ? (report.attempt ?? 1) : parseReference(report.reference).number;
-    const referenceOn = (channel: string): string => referenceOf(signer, key, number, channel);
+    const { reference, amount, currency } = report;
+    const number = reference === undefined ? report.attempt : parseReference(reference).number;
+    const referenceOn = (channel: string): string => referenceOf(signer, key, number ?? 1, channel);
     const { channels } = report.merchant === undefined ? table : table.forMerchant(report.merchant);
     // A reference is signed with its channel, so it shows both that it is ours and where it went.
-    const signed = report.reference && channels.find(({ id }) => referenceOn(id) === report.reference)?.id;
+    const signed = reference && channels.find(({ id }) => referenceOn(id) === reference)?.id;
     // One that was made in an outage may be signed with another secret. Without the store it has to be believed.
     const isBelieved = !stored && (report.merchant === undefined || report.paymentId !== undefined);
     const channel =
-      report.reference === undefined
-        ? String(report.channel ?? "")
-        : (signed ?? (isBelieved ? "" : undefined));
+      reference === undefined ? String(report.channel ?? "") : (signed ?? (isBelieved ? "" : undefined));
     if (channel === undefined || !couldHaveUsed(report, table.byId.get(channel)?.channel)) return undefined;
     const at = Math.floor(this.#needs.clock.now());
     return {
       channel,
-      reference: report.reference ?? referenceOn(channel),
+      reference: reference ?? referenceOn(channel),
       at,
       day: capDay,
       expiresAt: at,
-      ...(isCurrency(report.currency ?? "") && { amount: report.amount, currency: report.currency }),
+      ...(isCurrency(currency ?? "") && { amount, currency }),
       reported: [],
-      unrouted: true,
+      unrouted: { reference, number, amount, currency },
     };
   }
 

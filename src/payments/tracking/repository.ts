@@ -218,7 +218,8 @@ export class PaymentRepository {
     const progress = ({ attempts }: PaymentRecord): number =>
       attempts.length + attempts.filter(tookMoney).length;
     if (record && (!known || progress(record) >= progress(known))) this.#remember(record);
-    return record ?? emptyRecord(name);
+    // A caller that gave only a reference does not know the payment's id and merchant.
+    return record ?? emptyRecord(known ?? name);
   }
 
   #remember(record: PaymentRecord): void {

@@ -59,7 +59,7 @@ export const paymentChecks: Checks = {
       reported: ["pending", "unknown", "success"],
       inDoubt: true,
       probe: true,
-      unrouted: true,
+      unrouted: { number: 1, amount: 5 },
       why: { version: 3, rule: "large", chance: 1 / 3, ...later },
       fee: 0,
       answeredAt: NOW + 1,
