@@ -492,7 +492,7 @@ test("an idle router reads as little of a large table's counters as of a small o
   const readInASecond = async () => {
     bytes = 0;
     await sleep(1000);
-    return bytes > 0 && bytes < 20_000;
+    return bytes > 0 && bytes < 10_000;
   };
   await until(readInASecond, 20_000).toBe(true);
 });

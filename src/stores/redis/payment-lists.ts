@@ -74,7 +74,7 @@ export class PaymentLists {
     // Most runs are well filled, so a few are tried first. One more than `count` is always enough.
     for (let runs = Math.ceil(count / 8); ; runs *= 4) {
       const found = await this.#connection.run<string[][]>(readRuns, this.#keys.indexes, [
-        ...(newestFirst ? [high, "backward"] : [low, "forward"]),
+        ...(newestFirst ? [high, ""] : [low, high]),
         runs,
         ...indexes.map(indexNumber),
       ]);

@@ -41,7 +41,11 @@ export const robots = {
       query: secret ? { timestamp: `${now}`, sign: hmac(secret, `${now}\n${secret}`) } : undefined,
       body: { msgtype: "text", text: { content: withoutTags(text) } },
     }),
-    refusal: codedReply("errcode", "errmsg", { 130101: 10 * MINUTE_MS, 410100: 10 * MINUTE_MS }),
+    refusal: codedReply("errcode", "errmsg", {
+      130101: 10 * MINUTE_MS,
+      410100: 10 * MINUTE_MS,
+      660026: 10 * MINUTE_MS,
+    }),
   },
 
   /** Also Lark. 100 messages a minute, and 5 a second. */
