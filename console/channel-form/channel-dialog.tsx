@@ -35,6 +35,15 @@ export function ChannelDialog({ id, onClose }: { id?: string; onClose(): void })
   const { caps, rebates, hours, maintenance, accepts } = fields.draft;
   const usesLocalTime = [caps, rebates, hours, maintenance].some((value) => value?.length);
   const asksForZone = current.timezone !== undefined || (usesLocalTime && table.timezone === undefined);
+  // It stands right below the caps if there are any, or it would appear out of sight.
+  const hasCaps = !!caps?.length;
+  const zoneField = asksForZone && (
+    <TimezoneField
+      value={current.timezone ?? ""}
+      hint={words.form.timezoneNeeded}
+      onChange={(timezone) => change({ timezone })}
+    />
+  );
   return (
     <EditDialog title={id === undefined ? words.edit.add : words.channels.editLabel(nameOf(id))} edit={edit}>
       <fieldset class="stack" disabled={current.removing}>
@@ -47,15 +56,9 @@ export function ChannelDialog({ id, onClose }: { id?: string; onClose(): void })
         <Section title={words.fields.accepts}>
           <MatcherFields value={accepts} onChange={(accepts) => fields.onChange({ accepts })} />
         </Section>
-        <LimitFields {...fields} />
+        <LimitFields {...fields} zoneField={hasCaps && zoneField} />
         <ScheduleFields {...fields} timezone={current.timezone ?? table.timezone} />
-        {asksForZone && (
-          <TimezoneField
-            value={current.timezone ?? ""}
-            hint={words.form.timezoneNeeded}
-            onChange={(timezone) => change({ timezone })}
-          />
-        )}
+        {!hasCaps && zoneField}
         <AdvancedFields {...fields} />
         <ProviderFields {...fields} />
       </fieldset>

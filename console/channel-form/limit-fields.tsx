@@ -7,13 +7,17 @@ import { words } from "../words/index.js";
 import type { DraftProps } from "./draft.js";
 import { Section } from "./section.js";
 
-export function LimitFields({ draft, onChange }: DraftProps): VNode {
+export function LimitFields({
+  draft,
+  onChange,
+  zoneField,
+}: DraftProps & { zoneField: VNode | false }): VNode {
   const { form } = words;
   const rate = bind(draft.rateLimit, (changed) =>
     onChange({ rateLimit: changed.per === "" ? undefined : { ...draft.rateLimit, ...changed } }),
   );
   return (
-    <Section title={words.channels.limits}>
+    <Section title={words.channels.limits} startsOpen={zoneField !== false}>
       <Rows
         rows={draft.caps}
         addLabel={form.addCap}
@@ -28,6 +32,7 @@ export function LimitFields({ draft, onChange }: DraftProps): VNode {
           </>
         )}
       </Rows>
+      {zoneField}
       <div class="fields">
         <SelectField
           label={words.fields.rateLimit}

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ShownChannel } from "../../src/apps/server/as-shown.js";
+import { ownerOf } from "../../src/table/merchants.js";
 import { labelOf } from "../live/names.js";
 import { usePolling } from "../live/use-polling.js";
 import type { Metric } from "../service/api.js";
@@ -28,6 +29,8 @@ export function ChartCard({ channels }: { channels: ShownChannel[] }): VNode {
   const points = withGaps(lastOf(series ?? [], spansMs[span]));
   const lines = charted.map(({ id }) => points.map((point) => point.channels[id]?.[metric] ?? null));
   const hasData = lines.some((line) => line.filter((value) => value !== null).length > 1);
+  const isUnknown =
+    metric === "actualShare" && channels.some((one) => one.merchant && ownerOf(one) === undefined);
   const point = points[pointedAt ?? -1];
   const write = metric === "p95LatencyMs" ? latency : percent;
   const entries = charted.map((channel) => ({
@@ -44,7 +47,9 @@ export function ChartCard({ channels }: { channels: ShownChannel[] }): VNode {
     <Card title={chart.title} aside={controls}>
       <div class="chart">
         {!series && (error ? <ErrorNotice error={error} /> : <Loading />)}
-        {series && !hasData && <Empty title={chart.empty} text={chart.emptyText} />}
+        {series && !hasData && (
+          <Empty title={chart.empty} text={isUnknown ? chart.sharedText : chart.emptyText} />
+        )}
         {hasData && (
           <>
             <Plot times={points.map(({ at }) => at)} lines={lines} metric={metric} onPoint={setPointedAt} />

@@ -45,23 +45,25 @@ export function MoneyPage(): VNode {
       <PageHeading title={words.shell.pages.money} text={money.text(timezone)}>
         <div class="row">
           <Tabs label={words.chart.span} value={span} labels={money.spans} onChange={setSpan} />
-          <Button aria-label={money.earlier} disabled={false} onClick={() => goTo(period.first - 1)}>
-            ‹
-          </Button>
-          <input
-            type="date"
-            aria-label={money.lastDay}
-            value={range.to}
-            max={dayName(today)}
-            onChange={({ currentTarget: { value: day } }) => setAddress({ day })}
-          />
-          <Button
-            aria-label={money.later}
-            disabled={period.last === today}
-            onClick={() => goTo(period.last + (span === "week" ? 7 : 1))}
-          >
-            ›
-          </Button>
+          <div class="row">
+            <Button aria-label={money.earlier} disabled={false} onClick={() => goTo(period.first - 1)}>
+              ‹
+            </Button>
+            <input
+              type="date"
+              aria-label={money.lastDay}
+              value={range.to}
+              max={dayName(today)}
+              onChange={({ currentTarget: { value: day } }) => setAddress({ day })}
+            />
+            <Button
+              aria-label={money.later}
+              disabled={period.last === today}
+              onClick={() => goTo(period.last + (span === "week" ? 7 : 1))}
+            >
+              ›
+            </Button>
+          </div>
           <CsvButton
             name={`totals-${range.from}-${range.to}`}
             read={() => api.totalsCsv({ ...range, merchant })}

@@ -212,6 +212,7 @@ export const chinese: typeof english = {
     metric: "指标",
     empty: "暂无数据",
     emptyText: "有支付经过后，这里会显示曲线。",
+    sharedText: "流量按渠道统计，商户使用共用渠道时，无法得知其各渠道的占比。",
     firstOnly: (n) => `仅显示列表中的前 ${n} 个渠道，查找或筛选后可查看其他渠道。`,
   },
 

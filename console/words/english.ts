@@ -225,6 +225,8 @@ export const english = {
     metric: "Figure shown",
     empty: "Nothing to chart yet",
     emptyText: "Lines appear here as payments come in.",
+    sharedText:
+      "Traffic is counted by channel, so the shares of a merchant that uses a shared channel are not known.",
     firstOnly: (n: number) => `The first ${n} channels of the list. Search or filter it to chart others.`,
   },
 

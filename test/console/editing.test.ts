@@ -94,6 +94,9 @@ test("channels are added, edited and removed, and keys that the form did not tou
   await dialog.getByText("Caps and rebates").click();
   await button("+ Add a cap").click();
   await dialog.getByLabel("Amount", { exact: true }).fill("1,000 CNY");
+  await dialog.page().keyboard.press("Escape");
+  await dialog.waitFor({ state: "detached" });
+  await button("Add channel").click();
   await dialog.getByLabel("Time zone").fill("Asia/Shanghai");
   await shows(dialog, "After this they are fixed numbers");
   await save();
