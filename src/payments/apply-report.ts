@@ -78,8 +78,8 @@ function withReportedAttempt(
 function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, now: number): Transition {
   const { report, day, isLate } = command;
   const { outcome, code, latencyMs } = report;
-  const { state, isOfOneCall } = MEANING[outcome];
-  const mayYetPay = state === "open" || (isOfOneCall && isLate);
+  const { state, isCallFailure } = MEANING[outcome];
+  const mayYetPay = state === "open" || (isCallFailure && isLate);
   const inDoubt = mayYetPay && !hasMovedOn(found, before) ? true : before.inDoubt;
   const reported = withOutcome(before.reported, outcome);
   const providerId = before.providerId ?? report.providerId;

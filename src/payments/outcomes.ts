@@ -23,7 +23,7 @@ interface Meaning {
   /** Where it leaves the attempt. */
   state: PaymentState;
   /** It speaks for one call only, so it closes nothing while another call may have paid. */
-  isOfOneCall?: true;
+  isCallFailure?: true;
   /** What it says of the channel's health. */
   health?: "pass" | "fault";
   /** What it counts as in the channel's statistics. */
@@ -34,8 +34,8 @@ interface Meaning {
 export const MEANING: Record<Outcome, Meaning> = {
   pending: { precedence: 1, state: "open", health: "pass", counts: "opened" },
   unknown: { precedence: 2, state: "open", health: "fault", counts: "faults" },
-  rejected: { precedence: 3, state: "free", isOfOneCall: true, counts: "nothing" },
-  failed: { precedence: 4, state: "free", isOfOneCall: true, health: "fault", counts: "faults" },
+  rejected: { precedence: 3, state: "free", isCallFailure: true, counts: "nothing" },
+  failed: { precedence: 4, state: "free", isCallFailure: true, health: "fault", counts: "faults" },
   payer_error: { precedence: 5, state: "stopped", health: "pass", counts: "nothing" },
   declined: { precedence: 6, state: "stopped", health: "pass", counts: "declined" },
   voided: { precedence: 7, state: "free", counts: "unpaid" },
@@ -51,6 +51,6 @@ export const ACTION: Record<PaymentState, Action> = {
 };
 
 export function stateAfter(outcome: Outcome, inDoubt: boolean): PaymentState {
-  const { state, isOfOneCall } = MEANING[outcome];
-  return inDoubt && isOfOneCall ? "open" : state;
+  const { state, isCallFailure } = MEANING[outcome];
+  return inDoubt && isCallFailure ? "open" : state;
 }

@@ -202,7 +202,7 @@ export function tookMoney(attempt: Attempt): boolean {
 
 /** Whether the channel could not take the payment, whatever was reported afterwards. */
 export function hasFailed({ reported }: Attempt): boolean {
-  return reported.some((outcome) => MEANING[outcome].isOfOneCall);
+  return reported.some((outcome) => MEANING[outcome].isCallFailure);
 }
 
 export function hasFault({ reported }: Attempt): boolean {

@@ -24,14 +24,14 @@ import {
   type PaymentRecord,
   refundedOf,
 } from "./record.js";
-import type { Annotation, Payment, PaymentEvent, RefundRequest, Settlement } from "./types.js";
+import type { Annotation, PaymentEvent, RefundRequest, Settlement } from "./types.js";
 
 // The state machine. Every change to a payment is a command, and `transition` is the only code that makes a new
 // record. A command that changes nothing gives back the very same record, which is how a duplicate counts once.
 
 export type Command =
   /** Adds an attempt. One made without the store may be there already, and is then merged. */
-  | { type: "open"; attempt: Attempt; payment?: Payment }
+  | { type: "open"; attempt: Attempt }
   /** Hands an open attempt out again. */
   | { type: "repeat"; attempt: Attempt }
   /** Takes back the attempt of a write that was never answered, if the record is still as that write left it. */

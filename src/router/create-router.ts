@@ -40,7 +40,7 @@ import { alertOperators, countOutcomes, tellCaller } from "./subscribers.js";
 import { Sync } from "./sync.js";
 import type { Router, RouterOptions } from "./types.js";
 
-/** Builds a router's parts, each from those above it. What flows the other way goes through `feedback` or a subscriber. */
+/** Builds a router's parts, each from earlier ones. A later part informs an earlier one only by `feedback` or as a subscriber. */
 export async function createRouter(options: RouterOptions = {}): Promise<Router> {
   const settings = settingsOf(options);
   const { pool, secret, retention, maxChannels, snapshotFile } = settings;
@@ -55,11 +55,11 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   const file = snapshotFile === undefined ? undefined : new SnapshotFile(snapshotFile, pool, notifier);
   const saved = await file?.load();
 
-  // The store is opened first, and has nobody to tell of changes until the rest is built.
-  let sync: Sync | undefined;
+  // The store is opened first. Its pushes and polls are ignored until the rest has been built.
+  let listener: Sync | undefined;
   const store = await settings.store.open(pool, clock, {
-    pushed: async (documents) => sync?.pushed(documents),
-    poll: async () => sync?.poll(),
+    pushed: async (documents) => listener?.pushed(documents),
+    poll: async () => listener?.poll(),
     warn: (message) => notifier.warn(message),
   });
   const start = await firstVersion(settings, store, saved).catch(async (error: unknown) => {
@@ -73,13 +73,13 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   const table = new SharedTable(start.version, start.headText, store, clock, feedback, notifier);
   const counters = new PaymentCounters();
   const members = new Membership(store, clock, Math.min(retention.settledMs, retention.openMs));
-  // What was seen of another store says nothing of this one.
+  // The snapshot file's counters and sequences hold only for the store that they were read from.
   const seen = isShared && saved?.seen?.address === address ? saved.seen : undefined;
   if (seen) {
     counters.cache.load(seen.counters);
     members.count = seen.routers;
   }
-  // A new pool cannot speak for orders from before this process, which a pool that has been lost may have routed.
+  // A pool that looks new may be one that was lost, so it vouches only for orders made since this process started.
   const newPoolTrustedSince = (): number =>
     Math.floor(clock.now() - (settings.clock ? 0 : performance.now()));
   const losses = new LossDetector(
@@ -133,7 +133,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   const path = { clock, availability, snapshots, repository, backlog, guard, maxChannels };
   const routes = new RouteHandler({ ...path, store, health, capAlerts, selections: picker.selections });
   const reports = new ReportHandler(path);
-  const records = new RecordHandler(repository, backlog, snapshots, maxChannels);
+  const records = new RecordHandler(path);
   const expiry = new ExpiryWorker(store, clock, repository);
 
   const outcomes = new OutcomeCounts();
@@ -159,7 +159,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
     learning,
     backlog,
   };
-  const steps = new Sync({ ...fleet, storeClock, isShared, expiry, saver, failed });
+  const sync = new Sync({ ...fleet, storeClock, isShared, expiry, saver, failed });
   const seed = { isIgnored: false };
   const follow = (version: TableVersion): void => {
     if (settings.table && (seed.isIgnored || !losses.fence))
@@ -179,9 +179,9 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
 
   const close = async (): Promise<void> => {
     for (const part of [checks, expiry, snapshots, mirror, picker.selections]) part.stop();
-    // One last try at the backlog spares it the wait for the next router.
-    if (backlog.size > 0) await steps.poll();
-    await steps.stop();
+    // If the store has just come back, the backlog need not wait for the next router.
+    if (backlog.size > 0) await sync.poll();
+    await sync.stop();
     if (availability.state !== "down") await backlog.replayAll().catch(failed);
     if (backlog.size > 0)
       notifier.warn(
@@ -207,11 +207,11 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
       notifier.warn(`${error.message} Set \`stateDir\`, or an outage will refuse them.`),
     );
   await backlog.adoptOrphanedFiles().catch(() => undefined);
-  sync = steps;
+  listener = sync;
   if (start.outage) {
     notifier.warn(`Starting without the store: ${start.outage.message}`);
     availability.failed(start.outage);
-  } else await steps.poll();
+  } else await sync.poll();
   await Promise.all([
     mirror.show(),
     saver.save(),

@@ -8,11 +8,11 @@ import type { PaymentCounters } from "../payments/counters.js";
 import type { Backlog } from "../payments/tracking/backlog.js";
 import type { ExpiryWorker } from "../payments/tracking/expiry.js";
 import type { SnapshotCache } from "../routing/snapshot-cache.js";
-import { EPOCH, type PoolStore, type Reading, SEQUENCES } from "../stores/store.js";
+import { EPOCH, type PoolStore, SEQUENCES } from "../stores/store.js";
 import type { Learning } from "../strategies/learning.js";
 import type { SnapshotSaver } from "./snapshot-saver.js";
 
-/** Routers must all find the store again well within the time that each waits for the others' backlogs. */
+/** Every router must find the store again well within the half second that the others wait for its backlog. */
 const RETRY_MS = 150;
 
 interface Needs {
@@ -35,6 +35,17 @@ interface Needs {
   failed(error: unknown): void;
 }
 
+/** What one poll reads. The first four are the texts of documents. */
+interface Polled {
+  epoch: string | undefined;
+  head: string | undefined;
+  healthRevision: string | undefined;
+  routers: string | undefined;
+  sequences: Map<string, number>;
+  groups: Map<string, number>[];
+  nextDueAt: number | undefined;
+}
+
 /** Brings this router and the store into step: on each poll, on a push, and after an outage. */
 export class Sync {
   readonly #needs: Needs;
@@ -42,7 +53,7 @@ export class Sync {
   #retry: NodeJS.Timeout | undefined;
   #isAskedAgain = false;
   #isStopped = false;
-  /** Names the state of the store in which the caps' counters were last read. */
+  /** The epoch, period and write sequences at which the caps' counters were last read. */
   #countersAsOf: string | undefined;
   #hasLostData = false;
 
@@ -55,7 +66,7 @@ export class Sync {
     });
   }
 
-  /** One at a time. A poll that comes meanwhile runs after, as it may be news of a change just missed. It never rejects. */
+  /** Never rejects. A poll that is asked for during another runs after it, since that one may have missed the change. */
   poll(): Promise<void> {
     if (this.#isStopped) return Promise.resolve();
     this.#isAskedAgain = true;
@@ -93,31 +104,31 @@ export class Sync {
   async #step(): Promise<void> {
     const { availability, losses, table, health, learning, expiry, backlog, saver, failed } = this.#needs;
     const isFirst = losses.fence === undefined;
-    const reading = await this.#read([]);
-    const [, head, healthRevision] = reading.documents;
+    const polled = await this.#read();
+    const { head, healthRevision } = polled;
     if (head !== table.headText) await table.refresh();
     if (isFirst || this.#hasLostData || healthRevision !== health.revisionText) await health.refresh();
     if (this.#hasLostData) await learning.restore();
     this.#hasLostData = false;
-    await this.#readCounters(reading);
+    await this.#readCounters(polled);
     await backlog.adoptOrphanedFiles().catch(() => undefined);
-    if (this.#needs.isShared) await this.#heartbeat(reading);
+    if (this.#needs.isShared) await this.#heartbeat(polled);
 
-    expiry.expect(reading.nextDueAt);
+    expiry.expect(polled.nextDueAt);
     availability.answered();
     saver.saveIfDue();
-    // A long backlog must not hold up the polls that end the outage. The other routers hear at once when it is done.
-    const isAwaited = backlog.newestOrderAt !== undefined;
+    // The replay is not awaited, since a long one would hold up the polls that end the outage. Other routers refuse
+    // unknown orders until a heartbeat says that this backlog is stored, so one more poll follows at once.
+    const othersWait = backlog.newestOrderAt !== undefined;
     backlog
       .replayAll()
-      .then(() => (isAwaited && backlog.newestOrderAt === undefined ? this.poll() : undefined), failed);
+      .then(() => (othersWait && backlog.newestOrderAt === undefined ? this.poll() : undefined), failed);
     await learning.sync();
   }
 
-  async #heartbeat(first: Reading): Promise<void> {
+  async #heartbeat(first: Polled): Promise<void> {
     const { availability, losses, members, backlog } = this.#needs;
-    for (let reading = first; ; reading = await this.#read([])) {
-      const [, , , routers] = reading.documents;
+    for (let { routers } = first; ; { routers } = await this.#read()) {
       const news = { sequences: losses.fence!.sequences, backlogUntil: backlog.newestOrderAt };
       const isDone = await members.heartbeat(routers, { ...news, mustWrite: availability.degraded });
       losses.learn([]);
@@ -126,15 +137,15 @@ export class Sync {
   }
 
   /** Counters move only with a write, so an idle poll reads none, however large the table is. */
-  async #readCounters({ documents: [epoch], groups: [sequences] }: Reading): Promise<void> {
+  async #readCounters({ epoch, sequences }: Polled): Promise<void> {
     const { counters, snapshots } = this.#needs;
     const { capDay, capHour } = snapshots.current();
-    const asOf = JSON.stringify([epoch, capDay, capHour, [...sequences!]]);
+    const asOf = JSON.stringify([epoch, capDay, capHour, [...sequences]]);
     if (asOf === this.#countersAsOf) return;
 
     const groups = counters.usageGroups;
     counters.cache.beginReading();
-    const [, ...values] = (await this.#read(groups.map(({ group }) => group))).groups;
+    const { groups: values } = await this.#read(groups.map(({ group }) => group));
     const latest = snapshots.current();
     if (latest.capDay !== capDay || latest.capHour !== capHour) return;
     for (const [place, group] of groups.entries()) counters.cache.read(group, values[place]!);
@@ -142,25 +153,21 @@ export class Sync {
     this.#countersAsOf = asOf;
   }
 
-  /** Gives only a reading that has every write that this router knew of. Where the store has lost one, a new epoch starts. */
-  async #read(groups: string[]): Promise<Reading> {
+  /** Reads until the store shows every write that this router knows of. If it has lost one, a new epoch starts first. */
+  async #read(names: string[] = []): Promise<Polled> {
     const { store, storeClock, availability, losses, members } = this.#needs;
     const documents = [EPOCH, HEAD, HEALTH_REVISION, ROUTERS];
     for (let staleOk = !availability.degraded && losses.fence !== undefined; ; staleOk = false) {
       const { fence } = losses;
       const known = [...(fence?.sequences ?? [])];
       const askedAt = performance.now();
-      const reading = await store.read({ documents, groups: [SEQUENCES, ...groups], staleOk });
+      const reading = await store.read({ documents, groups: [SEQUENCES, ...names], staleOk });
       if (reading.now !== undefined) storeClock?.synchronize(reading.now, askedAt);
-      const [epoch, , , routers] = reading.documents;
-      if (
-        fence &&
-        epoch === fence.epoch &&
-        epoch === losses.fence!.epoch &&
-        holdsAll(reading.groups[0]!, known)
-      ) {
+      const [epoch, head, healthRevision, routers] = reading.documents;
+      const [sequences = new Map(), ...groups] = reading.groups;
+      if (fence && epoch === fence.epoch && epoch === losses.fence!.epoch && holdsAll(sequences, known)) {
         losses.learn(members.see(routers, availability.degraded));
-        return reading;
+        return { epoch, head, healthRevision, routers, sequences, groups, nextDueAt: reading.nextDueAt };
       }
       // A replica may only be behind, so the primary is asked before anything is put back.
       if (!staleOk) await losses.reconcile();

@@ -109,7 +109,7 @@ export function explain(
   };
 
   const channels: ChannelExplanation[] = [];
-  for (let group = selector.gather(); group.count > 0; group = selector.gather())
+  for (let group = selector.bestGroup(); group.count > 0; group = selector.bestGroup())
     channels.push(...explainGroup(group));
   for (const channel of selector.table.channels) {
     if (placed.has(channel)) continue;

@@ -92,14 +92,14 @@ export class Matchers {
 }
 
 class ValueField {
-  readonly #silent: Bits;
+  readonly #wildcards: Bits;
   readonly #byValue = new Map<string, Bits>();
 
   constructor(allowed: (string[] | undefined)[]) {
-    this.#silent = silentOn(allowed);
+    this.#wildcards = wildcardsOf(allowed);
     for (const [place, values] of allowed.entries()) {
       for (const value of values ?? []) {
-        const bits = this.#byValue.get(value) ?? this.#silent.slice();
+        const bits = this.#byValue.get(value) ?? this.#wildcards.slice();
         this.#byValue.set(value, bits);
         setBit(bits, place);
       }
@@ -108,23 +108,23 @@ class ValueField {
 
   allowing(value: string | undefined): Bits {
     return value === undefined || this.#byValue.size === 0
-      ? this.#silent
-      : (this.#byValue.get(value) ?? this.#silent);
+      ? this.#wildcards
+      : (this.#byValue.get(value) ?? this.#wildcards);
   }
 }
 
 /** Cuts each currency's amounts into bands, within which every matcher answers alike. */
 class AmountField {
-  readonly #silent: Bits;
+  readonly #wildcards: Bits;
   readonly #byCurrency = new Map<string, { starts: Float64Array; bands: Bits[] }>();
 
   constructor(allowed: (Range[] | undefined)[]) {
-    this.#silent = silentOn(allowed);
+    this.#wildcards = wildcardsOf(allowed);
     const ranges = allowed.flatMap((list, place) => (list ?? []).map((range) => ({ ...range, place })));
     for (const currency of new Set(ranges.map((range) => range.currency))) {
       const own = ranges.filter((range) => range.currency === currency);
       const starts = Float64Array.from(new Set([0, ...own.flatMap(({ min, max }) => [min, max + 1])])).sort();
-      const bands = Array.from(starts, () => this.#silent.slice());
+      const bands = Array.from(starts, () => this.#wildcards.slice());
       for (const { min, max, place } of own) {
         for (let band = bandOf(starts, min); band < starts.length && starts[band]! <= max; band++) {
           setBit(bands[band]!, place);
@@ -137,7 +137,7 @@ class AmountField {
   allowing({ amount, currency }: PaymentTraits): Bits {
     const own =
       amount === undefined || this.#byCurrency.size === 0 ? undefined : this.#byCurrency.get(currency!);
-    return own ? own.bands[bandOf(own.starts, amount!)]! : this.#silent;
+    return own ? own.bands[bandOf(own.starts, amount!)]! : this.#wildcards;
   }
 }
 
@@ -166,7 +166,7 @@ function attribute({ attributes }: PaymentTraits, name: string): string | undefi
 }
 
 /** The matchers that do not name a field, and so allow any value of it, or none. */
-function silentOn(allowed: (unknown[] | undefined)[]): Bits {
+function wildcardsOf(allowed: (unknown[] | undefined)[]): Bits {
   return bitsOf(allowed.map((values) => values === undefined));
 }
 

@@ -18,6 +18,7 @@ import {
 import { referenceOf } from "../payments/reference.js";
 import type { Command } from "../payments/transition.js";
 import type { CheckedPayment, Decision, Payment, PaymentView, Why } from "../payments/types.js";
+import { HOUR_MS } from "../table/calendar.js";
 import { feeOn } from "../table/fee.js";
 import { cohortOf } from "./cohort.js";
 import type { CompiledChannel } from "./compiled-channel.js";
@@ -25,7 +26,7 @@ import { seedOf, winner } from "./draw/rendezvous.js";
 import { CandidateSelector, Rank, type Selection, type SelectionOptions, totalWeight } from "./selector.js";
 import type { RoutingSnapshot } from "./snapshot.js";
 
-const DEFAULT_EXPIRY_MS = 2 * 3_600_000;
+const DEFAULT_EXPIRY_MS = 2 * HOUR_MS;
 /** Each refusal is a round trip. */
 const MOST_REFUSALS = 8;
 
@@ -117,7 +118,7 @@ export function rerouteOf(record: PaymentRecord, context: Omit<RouteContext, "no
   const { count } = new CandidateSelector(context.snapshot, payment, {
     rankOf,
     offline: context.offline,
-  }).gather();
+  }).bestGroup();
   return count > 0 ? "possible" : "no_other_channel";
 }
 
@@ -297,7 +298,7 @@ function open(
     code: undefined,
     providerId: undefined,
   };
-  return { type: "open", attempt, payment };
+  return { type: "open", attempt };
 }
 
 function expiryOf({ expiresAt }: CheckedPayment, now: number): number {

@@ -9,8 +9,9 @@ import type { Candidates } from "../strategies/strategy.js";
 import type { AliasTable } from "./draw/alias.js";
 import { systemRandom } from "./draw/random.js";
 import { seedOf, winner } from "./draw/rendezvous.js";
-import { Selections } from "./selections.js";
-import { CandidateSelector, ProbeFinder, totalWeight } from "./selector.js";
+import { ProbeFinder } from "./probe-finder.js";
+import { SelectionCounts } from "./selection-counts.js";
+import { CandidateSelector, totalWeight } from "./selector.js";
 import type { RoutingSnapshot } from "./snapshot.js";
 import type { SnapshotCache } from "./snapshot-cache.js";
 
@@ -29,7 +30,7 @@ interface Needs {
 
 /** `pick`. The quick path tests one countdown; whatever else may need doing sets that to 0. */
 export class Picker {
-  readonly selections: Selections;
+  readonly selections: SelectionCounts;
   readonly timings = new Timings();
 
   readonly #needs: Needs;
@@ -48,12 +49,12 @@ export class Picker {
       this.#countdown = 0;
     };
     this.#needs = needs;
-    this.selections = new Selections(needs.learning, needs.clock, interrupt);
+    this.selections = new SelectionCounts(needs.learning, needs.clock, interrupt);
     needs.snapshots.on("stale", interrupt);
   }
 
   pick(payment: PaymentTraits | undefined): Choice {
-    if (--this.#countdown < 0) return this.#pickWithUpkeep(payment);
+    if (--this.#countdown < 0) return this.#pickSlowly(payment);
     return this.#chose(payment === undefined ? this.#draw() : this.#drawFor(checkTraits(payment)));
   }
 
@@ -99,7 +100,7 @@ export class Picker {
     return undefined;
   }
 
-  #pickWithUpkeep(input: PaymentTraits | undefined): Choice {
+  #pickSlowly(input: PaymentTraits | undefined): Choice {
     const { snapshots, health, failed } = this.#needs;
     const { alias, indexes } = snapshots.pickWeights();
     const snapshot = snapshots.current();

@@ -78,7 +78,7 @@ export class CandidateSelector {
   }
 
   /** The best-placed group, with its base weights: an available tier, else the fallback, else an ejected tier. */
-  gather(): Selection {
+  bestGroup(): Selection {
     const { fallback } = this.rule;
     for (const worst of PASSES) {
       const available = this.#firstTier("available", worst);
@@ -91,9 +91,9 @@ export class CandidateSelector {
     return { count: 0, indexes: [], weights: [], tier: undefined };
   }
 
-  /** As `gather`, with live weights. */
+  /** As `bestGroup`, with live weights. */
   weigh(): Selection {
-    const selection = this.gather();
+    const selection = this.bestGroup();
     if (selection.tier === undefined || this.#options.offline) return selection;
     const { count, indexes, weights } = selection;
     const { ramp, strategy } = this.#snapshot;
@@ -102,7 +102,7 @@ export class CandidateSelector {
     return selection;
   }
 
-  /** Why `gather` can never give this channel; undefined if it can. */
+  /** Why `bestGroup` can never give this channel; undefined if it can. */
   whyOut(channel: CompiledChannel): string | undefined {
     const { index, weight, caps, rateLimit } = channel;
     const payment = this.#payment;
@@ -219,38 +219,4 @@ export class CandidateSelector {
 
 export function totalWeight({ weights }: Candidates): number {
   return weights.reduce((sum, weight) => sum + weight, 0);
-}
-
-/** In a shop with little traffic a probe is always due, and would otherwise take every payment. */
-const PAYMENTS_PER_PROBE = 10;
-/** A probe that fails is retried elsewhere, but an order that cannot be paid is lost. */
-const PAYMENTS_PER_UNPAID_PROBE = 30;
-
-/** Finds the payments that are to try an ejected channel. */
-export class ProbeFinder {
-  /** By merchant, or the traffic of the others would make every payment of a small one a probe. */
-  readonly #sinceLast = new Map<string, number>();
-
-  /** The channel that this payment should probe, if the fleet lets it. Call it for each payment while any is ejected. */
-  find(
-    snapshot: RoutingSnapshot,
-    due: ReadonlySet<CompiledChannel>,
-    payment: PaymentTraits | undefined,
-  ): CompiledChannel | undefined {
-    const { merchant, channels } = snapshot.table.forMerchant(payment?.merchant);
-    const sinceLast = (this.#sinceLast.get(merchant) ?? PAYMENTS_PER_PROBE) + 1;
-    this.#sinceLast.set(merchant, sinceLast);
-    if (sinceLast < PAYMENTS_PER_PROBE) return undefined;
-    // Only a payment that could have gone there anyway will do: rules, tiers and caps all still hold.
-    const found = (due.size < channels.length ? [...due] : channels).find((probe) => {
-      if (!due.has(probe)) return false;
-      if (snapshot.unpaid.has(probe) && sinceLast < PAYMENTS_PER_UNPAID_PROBE) return false;
-      if (snapshot.strategy.isWorthProbing?.(probe.index) === false) return false;
-      const rankOf = (channel: CompiledChannel): number => (channel === probe ? Rank.first : Rank.lastInTier);
-      const { count, indexes } = new CandidateSelector(snapshot, payment, { probe, rankOf }).gather();
-      return count === 1 && indexes[0] === probe.index;
-    });
-    if (found) this.#sinceLast.set(merchant, 0);
-    return found;
-  }
 }

@@ -3,7 +3,7 @@ import { RAMP_STEP_MS, rampAfter } from "../health/breaker.js";
 import type { HealthRegistry } from "../health/registry.js";
 import type { Signer } from "../payments/reference.js";
 import type { Strategy } from "../strategies/strategy.js";
-import { MINUTE_MS, momentOf } from "../table/calendar.js";
+import { HOUR_MS, momentOf } from "../table/calendar.js";
 import { describeCap } from "./caps.js";
 import type { ChannelState } from "./channel-state.js";
 import type { CompiledChannel } from "./compiled-channel.js";
@@ -65,7 +65,7 @@ export class RoutingSnapshot {
     this.signer = signer;
     this.day = moment.day;
     this.capDay = capDayOf(version, now);
-    this.capHour = Math.round(now - (moment.msOfDay % (60 * MINUTE_MS)));
+    this.capHour = Math.round(now - (moment.msOfDay % HOUR_MS));
     this.availability = table.channels.map(() => "available");
     this.ramp = table.channels.map(() => 1);
     this.#conditions = table.channels.map((channel) => {

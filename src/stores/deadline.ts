@@ -1,6 +1,13 @@
+import { PaydrawError } from "../errors.js";
+
 type Reject = (error: Error) => void;
 
 const CHECKS_PER_DEADLINE = 10;
+
+export function checkTimeout(timeoutMs: number): void {
+  if (!(Number.isFinite(timeoutMs) && timeoutMs >= 1 && timeoutMs <= 600_000))
+    throw new PaydrawError("invalid_input", "timeoutMs must be a number from 1 to 600,000.");
+}
 
 /**
  * Notices when a store has left the oldest waiting call unanswered for too long. A long queue that moves is no

@@ -73,6 +73,21 @@ export function obstacleTo(data: PoolData, write: PaymentWrite): PaymentWriteRes
   return add < 0 ? undefined : { kind: "refused", add, value: data.counter(adds[add]!.counter) };
 }
 
+/** Many adds to one counter as one, for a store that writes in batches. They take a value to `max(value + amount, floor)`. */
+export interface NetAdd {
+  amount: number;
+  /** Where they would take the counter from 0, since each add stops at 0. */
+  floor: number;
+  /** The highest value from which none of them passes its limit. */
+  ceiling: number;
+}
+
+export function include(net: NetAdd, { amount, limit }: Add & { limit?: number }): void {
+  net.amount += amount;
+  net.floor = Math.max(0, net.floor + amount);
+  if (limit !== undefined) net.ceiling = Math.min(net.ceiling, Math.floor(limit) - net.amount);
+}
+
 export function sequenceOf(writer: number): Counter {
   return { group: SEQUENCES, name: `${writer}` };
 }

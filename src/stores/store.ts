@@ -15,6 +15,8 @@ export interface Store {
 }
 
 export const DEFAULT_SETTLED_MS = 4 * DAY_MS;
+/** The `settledMs` of the disk and SQL stores, which are not bounded by memory. */
+export const LONG_SETTLED_MS = 400 * DAY_MS;
 
 export interface StoreListener {
   /** Someone announced a change to these documents. It comes at most once, so polls back it up. */

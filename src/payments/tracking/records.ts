@@ -12,40 +12,38 @@ import type { Backlog } from "./backlog.js";
 import { viewOf } from "./lookup.js";
 import type { PaymentRepository } from "./repository.js";
 
-/** What may be done with a payment that is on record, besides routing and reporting it. Changes need the store. */
-export class RecordHandler {
-  readonly #repository: PaymentRepository;
-  readonly #backlog: Backlog;
-  readonly #snapshots: SnapshotCache;
-  readonly #maxChannels: number;
+interface Needs {
+  repository: PaymentRepository;
+  backlog: Backlog;
+  snapshots: SnapshotCache;
+  maxChannels: number;
+}
 
-  constructor(
-    repository: PaymentRepository,
-    backlog: Backlog,
-    snapshots: SnapshotCache,
-    maxChannels: number,
-  ) {
-    this.#repository = repository;
-    this.#backlog = backlog;
-    this.#snapshots = snapshots;
-    this.#maxChannels = maxChannels;
+/** Looks up, refunds, settles, dismisses and annotates a payment that is on record. Every change needs the store. */
+export class RecordHandler {
+  readonly #needs: Needs;
+
+  constructor(needs: Needs) {
+    this.#needs = needs;
   }
 
   async lookUp(payment: string | PaymentLocator): Promise<PaymentView> {
+    const { snapshots, backlog, repository, maxChannels } = this.#needs;
     const locator = locatorOf(payment);
-    const name = nameOf(locator, this.#snapshots.table, "invalid_payment");
-    const record = located(this.#backlog.recordOf(name.key) ?? (await this.#repository.read(name)), locator);
+    const name = nameOf(locator, snapshots.table, "invalid_payment");
+    const record = located(backlog.recordOf(name.key) ?? (await repository.read(name)), locator);
     const view = viewOf(record);
-    if (view.state !== "free") return view;
-    view.reroute = rerouteOf(record, { snapshot: this.#snapshots.current(), maxChannels: this.#maxChannels });
+    if (view.state === "free")
+      view.reroute = rerouteOf(record, { snapshot: snapshots.current(), maxChannels });
     return view;
   }
 
   async refund(input: RefundRequest, { dryRun = false } = {}): Promise<PaymentView> {
     const refund = checkRefund(input);
-    return this.#commit(refund, (record) => {
-      const command: Command = { type: "refund", refund, day: this.#snapshots.current().day };
+    return this.#commit(refund, (record, day) => {
+      const command: Command = { type: "refund", refund, day };
       if (!dryRun) return command;
+      // A dry run throws what the refund would, and then commits a command that changes nothing.
       transition(record, command, 0);
       return { type: "annotate", annotation: undefined };
     });
@@ -54,11 +52,7 @@ export class RecordHandler {
   async settle(input: Settlement): Promise<PaymentView> {
     const { by = defaultAuthor(), ...found } = checkSettlement(input);
     const settlement = { ...found, by };
-    return this.#commit(settlement, () => ({
-      type: "settle",
-      settlement,
-      day: this.#snapshots.current().day,
-    }));
+    return this.#commit(settlement, (_, day) => ({ type: "settle", settlement, day }));
   }
 
   async dismiss(input: PaymentLocator & ByHand): Promise<PaymentView> {
@@ -78,12 +72,13 @@ export class RecordHandler {
 
   async #commit(
     locator: PaymentLocator,
-    commandFor: (record: PaymentRecord) => Command,
+    commandFor: (record: PaymentRecord, day: number) => Command,
   ): Promise<PaymentView> {
-    const name = nameOf(locator, this.#snapshots.table, "invalid_payment");
-    await this.#backlog.replayOne(name.key);
-    const { after } = await this.#repository.commit(name, {
-      commandFor: (record) => commandFor(located(record, locator)),
+    const { snapshots, backlog, repository } = this.#needs;
+    const name = nameOf(locator, snapshots.table, "invalid_payment");
+    await backlog.replayOne(name.key);
+    const { after } = await repository.commit(name, {
+      commandFor: (record) => commandFor(located(record, locator), snapshots.current().day),
     });
     return viewOf(after);
   }
@@ -100,7 +95,7 @@ function located(record: PaymentRecord, locator: PaymentLocator): PaymentRecord 
   return record;
 }
 
-/** A copy that is the same in every store. */
+/** The notes go through JSON, so that every store gives the same ones back. */
 function storable({ notes, followUpAt }: Annotation): Annotation {
   const text = notes && JSON.stringify(notes);
   if (text && text.length > limits.notesLength)

@@ -23,7 +23,7 @@ import { type Command, type PaymentChange, type Subscriber, transition } from ".
 /** This router remembers at least this many of the records that it last saw, and at most twice as many. */
 const REMEMBERED = 16_000;
 /** A store that goes on refusing a fence that it has just agreed to is out of order. */
-const MOST_FENCINGS = 4;
+const MOST_FENCED_READS = 4;
 
 /** How long a payment is kept while its payer may be owed money. */
 const OWED_KEEP_MS = 3_650 * DAY_MS;
@@ -89,7 +89,7 @@ export class PaymentRepository {
   async read(name: PaymentName): Promise<PaymentRecord> {
     const { store, losses, availability } = this.#needs;
     try {
-      for (let fencings = 0; fencings < MOST_FENCINGS; fencings++) {
+      for (let reads = 0; reads < MOST_FENCED_READS; reads++) {
         const result = losses.fence && (await store.readPayment(name.key, losses.fence));
         if (result?.kind === "read") return this.#found(name, result.record);
         await losses.reconcile();

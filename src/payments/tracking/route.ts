@@ -5,8 +5,8 @@ import type { HealthRegistry } from "../../health/registry.js";
 import { Timings } from "../../metrics/selection.js";
 import type { CapAlerts } from "../../routing/cap-alerts.js";
 import { decisionOf, nextAttempt, type RouteCommand, type RouteContext } from "../../routing/next-attempt.js";
-import type { Selections } from "../../routing/selections.js";
-import { ProbeFinder } from "../../routing/selector.js";
+import { ProbeFinder } from "../../routing/probe-finder.js";
+import type { SelectionCounts } from "../../routing/selection-counts.js";
 import type { SnapshotCache } from "../../routing/snapshot-cache.js";
 import type { PoolStore } from "../../stores/store.js";
 import { nameOf } from "../name.js";
@@ -31,7 +31,7 @@ interface Needs {
   guard: HistoryGuard;
   health: HealthRegistry;
   capAlerts: CapAlerts;
-  selections: Selections;
+  selections: SelectionCounts;
   maxChannels: number;
 }
 
@@ -134,7 +134,7 @@ export class RouteHandler {
       ? { type: "open", attempt: { ...tried, inDoubt: true } }
       : nextAttempt(payment, record, context);
     try {
-      await backlog.add(name, { type: command.type, attempt: command.attempt }, payment.createdAt);
+      await backlog.add(name, command, payment.createdAt);
     } catch (error) {
       availability.refused++;
       if (isKept) backlog.withdrawLater(name, unanswered!.after.revision);

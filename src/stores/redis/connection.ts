@@ -1,5 +1,6 @@
 import type { Cluster, Redis } from "ioredis";
 import { PaydrawError } from "../../errors.js";
+import { checkTimeout } from "../deadline.js";
 import { type Argument, isReplyError, RedisClient } from "./client.js";
 import type { Script } from "./script.js";
 import { serverInfo } from "./scripts/server-info.js";
@@ -35,9 +36,7 @@ export class Connection {
 
   /** Throws `invalid_input` for a target that cannot be right. */
   constructor(target: RedisTarget, { replica, timeoutMs = 500 }: ConnectionOptions = {}) {
-    if (!(Number.isFinite(timeoutMs) && timeoutMs >= 1 && timeoutMs <= 600_000)) {
-      throw new PaydrawError("invalid_input", "timeoutMs must be a number from 1 to 600,000.");
-    }
+    checkTimeout(timeoutMs);
     const primaryAddress = addressOf(target);
     const replicaAddress = replica === undefined ? undefined : addressOf(replica);
     this.address = primaryAddress;

@@ -1,16 +1,12 @@
+import { include, type NetAdd } from "../steps.js";
 import type { Counter, PaymentWrite } from "../store.js";
 import { toStored } from "../well-formed.js";
 import { finite } from "./change-plan.js";
 import { groupField } from "./keys.js";
 
-/** All of a batch's adds to one counter. They take a value to `max(value + sum, floor)`. */
-interface Sum {
+/** All of a batch's adds to one counter. */
+interface Sum extends NetAdd {
   name: string;
-  sum: number;
-  /** Where they would take it from 0, since each add stops at 0. */
-  floor: number;
-  /** The highest value from which no add passes its limit. */
-  ceiling: number;
   /** The counter's value, once Redis has answered. */
   value: number;
 }
@@ -40,12 +36,7 @@ export class CounterSums {
   }
 
   add(adds: PaymentWrite["adds"]): void {
-    for (const { counter, amount, limit } of adds) {
-      const total = this.#find(counter) ?? this.#start(counter);
-      total.sum += amount;
-      total.floor = Math.max(0, total.floor + amount);
-      if (limit !== undefined) total.ceiling = Math.min(total.ceiling, limit - total.sum);
-    }
+    for (const add of adds) include(this.#find(add.counter) ?? this.#start(add.counter), add);
   }
 
   plan(): SumsPlan {
@@ -53,8 +44,8 @@ export class CounterSums {
     for (const [groupName, { keepMs, sums }] of this.#groups) {
       const group = plan.groupFields.push(groupField(groupName));
       const adds: (string | number)[] = [];
-      for (const { name, sum, floor, ceiling } of sums.values()) {
-        adds.push(name, `${sum}`, floor);
+      for (const { name, amount, floor, ceiling } of sums.values()) {
+        adds.push(name, `${amount}`, floor);
         if (ceiling < Infinity) plan.limited.push({ group, name, ceiling });
       }
       plan.keepMs.push(finite(keepMs) ?? false);
@@ -82,7 +73,7 @@ export class CounterSums {
   }
 
   #start({ group, name, keepMs }: Counter): Sum {
-    const total = { name: toStored(name), sum: 0, floor: 0, ceiling: Infinity, value: 0 };
+    const total = { name: toStored(name), amount: 0, floor: 0, ceiling: Infinity, value: 0 };
     if (!this.#groups.has(group)) this.#groups.set(group, { keepMs, sums: new Map() });
     this.#groups.get(group)!.sums.set(name, total);
     this.size++;

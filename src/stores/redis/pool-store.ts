@@ -23,17 +23,19 @@ import {
 import { fromStored } from "../well-formed.js";
 import { planChange } from "./change-plan.js";
 import type { Connection, Server } from "./connection.js";
-import { deleteExpired } from "./delete-expired.js";
 import { positionOf } from "./index-entries.js";
 import { documentField, groupField, type PoolKeys } from "./keys.js";
 import { PaymentLists } from "./payment-lists.js";
 import { PaymentQueue } from "./payment-queue.js";
 import { Replication } from "./replication.js";
 import { change as changeScript } from "./scripts/change.js";
+import { dropExpired } from "./scripts/drop-expired.js";
 import { read } from "./scripts/read.js";
 import { readLog } from "./scripts/read-log.js";
 import { updateIndexes } from "./scripts/update-indexes.js";
 import type { Watch } from "./watch.js";
+
+const DELETED_AT_ONCE = 128;
 
 type ReadReply = [now: number, revision: string | null, groups: string[], documents: (string | null)[]];
 
@@ -53,27 +55,21 @@ export class RedisPoolStore implements PoolStore {
   readonly #queue: PaymentQueue;
   readonly #lists: PaymentLists;
   readonly #cleaner: Poller;
-  /** The clock is right only after the first read. */
+  /** The router's clock is set from the server's at the first read, so nothing is deleted before then. */
   #hasRead = false;
   #list: Mirror | undefined;
   mirror: PoolStore["mirror"];
 
   constructor({ connection, keys, watch, clock, listener }: Parts) {
-    const replication = new Replication(connection, keys.data, (message) => listener.warn(message));
-    const queue = new PaymentQueue(replication, keys);
-    const lists = new PaymentLists(connection, keys, queue);
     this.#connection = connection;
-    this.#replication = replication;
+    this.#replication = new Replication(connection, keys.data, (message) => listener.warn(message));
     this.#keys = keys;
     this.#watch = watch;
-    this.#queue = queue;
-    this.#lists = lists;
+    this.#queue = new PaymentQueue(this.#replication, keys);
+    this.#lists = new PaymentLists(connection, keys, this.#queue);
     this.#cleaner = new Poller({
       ...listener,
-      poll: async () => {
-        if (this.#hasRead)
-          await deleteExpired({ connection, keys, lists, queue, clock }).catch(ifUnavailable(undefined));
-      },
+      poll: () => this.#deleteExpired(clock.now()).catch(ifUnavailable(undefined)),
     });
     this.#cleaner.start();
   }
@@ -135,7 +131,7 @@ export class RedisPoolStore implements PoolStore {
       "WITHSCORES",
     ]);
     const keptUntil = numbersByName(listed);
-    // Payments raise the sequences without marking their group.
+    // A payment's write raises a sequence without listing that group in `expiry`.
     if (reading.groups[0]!.size > 0) keptUntil.set(groupField(SEQUENCES), Infinity);
     const kept = (kind: "doc" | "group" | "log"): Kept[] =>
       [...keptUntil].flatMap(([field, until]) => {
@@ -153,6 +149,28 @@ export class RedisPoolStore implements PoolStore {
     await this.#queue.drain();
     this.#replication.stop();
     this.#connection.close();
+  }
+
+  /** Every router deletes what has expired, in small batches. Compare-and-set keeps that safe. */
+  async #deleteExpired(now: number): Promise<void> {
+    if (!this.#hasRead) return;
+    const keys = this.#keys;
+    let fields: string[] = [];
+    do {
+      const groups = fields.map((field) => keys.group(field));
+      fields = await this.#connection.run<string[]>(dropExpired, [keys.data, keys.expiry, ...groups], fields);
+    } while (fields.length > 0);
+
+    for (let isMore = true; isMore; ) {
+      const { records, next } = await this.#lists.expired(now, DELETED_AT_ONCE);
+      const results = await Promise.all(
+        records.map((expected) =>
+          this.#queue.write({ key: expected.key, expected, record: undefined, adds: [] }),
+        ),
+      );
+      // A conflict means that another router is at the same work, and it is left to that one.
+      isMore = next !== undefined && results.every(({ kind }) => kind === "written");
+    }
   }
 
   async #read(
@@ -189,7 +207,7 @@ export class RedisPoolStore implements PoolStore {
   }
 }
 
-/** Of a reply that has names and numbers by turns. */
+/** Reads a reply in which names and numbers alternate. */
 function numbersByName(reply: string[]): Map<string, number> {
   const numbers = new Map<string, number>();
   for (let i = 0; i < reply.length; i += 2) numbers.set(fromStored(reply[i]!), Number(reply[i + 1]));

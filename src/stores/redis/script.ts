@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 export interface Script {
   lua: string;
@@ -12,5 +12,5 @@ export interface ScriptRunner {
 /** The script takes a tag as its last argument, unseen by `body`, and gives it back in front of the result. */
 export function script(body: string): Script {
   const lua = `local tag = table.remove(ARGV) local function body() ${body} end return { tag, body() or false }`;
-  return { lua, sha: createHash("sha1").update(lua).digest("hex") };
+  return { lua, sha: hash("sha1", lua) };
 }

@@ -1,17 +1,12 @@
 import { hash } from "node:crypto";
+import { include, type NetAdd } from "../steps.js";
 import type { Add, Counter } from "../store.js";
 
-/** Any run of resets and adds comes to this: the value becomes `max(lowest, value * factor + amount)`. */
-export interface CounterChange {
+/** The net effect of a transaction on one counter. Its old value is first multiplied by `factor`, so 0 resets it. */
+export interface CounterChange extends NetAdd {
   counter: Counter;
   factor: 0 | 1;
-  amount: number;
-  lowest: number;
-  /** From any higher value, one of the adds would pass its limit. */
-  highestBefore: number;
 }
-
-type LimitedAdd = Add & { limit?: number };
 
 const keys = new WeakMap<Counter, string>();
 
@@ -29,21 +24,17 @@ export class CounterChanges {
   readonly #byKey = new Map<string, CounterChange>();
 
   reset(counter: Counter): void {
-    Object.assign(this.#changeOf(counter), { factor: 0, amount: 0, lowest: 0 });
+    Object.assign(this.#changeOf(counter), { factor: 0, amount: 0, floor: 0 });
   }
 
-  add({ counter, amount, limit }: LimitedAdd): void {
-    const change = this.#changeOf(counter);
-    change.amount += amount;
-    change.lowest = Math.max(0, change.lowest + amount);
-    if (limit !== undefined)
-      change.highestBefore = Math.min(change.highestBefore, Math.floor(limit) - change.amount);
+  add(add: Add): void {
+    include(this.#changeOf(add.counter), add);
   }
 
   /** What a counter will be, if it is `before` now. */
   after(counter: Counter, before: number): number {
     const change = this.#byKey.get(counterKey(counter));
-    return change ? Math.max(change.lowest, before * change.factor + change.amount) : before;
+    return change ? Math.max(change.floor, before * change.factor + change.amount) : before;
   }
 
   inLockOrder(): CounterChange[] {
@@ -54,7 +45,7 @@ export class CounterChanges {
     const key = counterKey(counter);
     let change = this.#byKey.get(key);
     if (!change) {
-      change = { counter, factor: 1, amount: 0, lowest: 0, highestBefore: Number.MAX_SAFE_INTEGER };
+      change = { counter, factor: 1, amount: 0, floor: 0, ceiling: Number.MAX_SAFE_INTEGER };
       this.#byKey.set(key, change);
     }
     return change;

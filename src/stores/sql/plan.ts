@@ -116,14 +116,14 @@ export class Plan {
     const rows = this.#rows;
     for (const payments of [rows.held, rows.new_payments])
       payments.sort((a, b) => (a.payment_key! < b.payment_key! ? -1 : 1));
-    rows.counters = this.counters.inLockOrder().map(({ counter, factor, amount, lowest, highestBefore }) => ({
+    rows.counters = this.counters.inLockOrder().map(({ counter, factor, amount, floor, ceiling }) => ({
       group_name: toExact(counter.group),
       counter_key: counterKey(counter),
       name: toExact(counter.name),
       factor,
       amount,
-      lowest,
-      highest_before: highestBefore,
+      lowest: floor,
+      highest_before: ceiling,
       keep_ms: toKeep(counter.keepMs),
     }));
     return SECTIONS.map((name) => {

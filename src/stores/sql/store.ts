@@ -1,6 +1,7 @@
-import { type Clock, DAY_MS } from "../../clock.js";
+import type { Clock } from "../../clock.js";
 import { PaydrawError } from "../../errors.js";
-import type { PoolStore, Store, StoreListener } from "../store.js";
+import { checkTimeout } from "../deadline.js";
+import { LONG_SETTLED_MS, type PoolStore, type Store, type StoreListener } from "../store.js";
 import { Database } from "./database.js";
 import { SqlPoolStore } from "./pool-store.js";
 import { TEXT_LENGTH } from "./tables.js";
@@ -34,10 +35,9 @@ function storeIn(
     get address(): string {
       return resolveTarget(target, prefix).address;
     },
-    settledMs: 400 * DAY_MS,
+    settledMs: LONG_SETTLED_MS,
     async open(name: string, clock: Clock, listener: StoreListener): Promise<PoolStore> {
-      if (!(Number.isFinite(timeoutMs) && timeoutMs >= 1 && timeoutMs <= 600_000))
-        throw new PaydrawError("invalid_input", "timeoutMs must be a number from 1 to 600,000.");
+      checkTimeout(timeoutMs);
       const pool = toExact(name);
       if (pool.length > TEXT_LENGTH)
         throw new PaydrawError("invalid_input", "The pool's name is too long for a SQL store.");

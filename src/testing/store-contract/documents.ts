@@ -1,12 +1,12 @@
 import { deepEqual, equal, notEqual } from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DAY_MS } from "../../clock.js";
 import { EPOCH, type Kept, SEQUENCES } from "../../stores/store.js";
 import {
   AWKWARD_TEXTS,
   type Checks,
   counter,
-  DAY_MS,
   documents,
   eventually,
   group,

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Clock, systemClock } from "../../clock.js";
+import { type Clock, DAY_MS, systemClock } from "../../clock.js";
 import type { Attempt, PaymentRecord } from "../../payments/record.js";
 import { keyOf, referenceOf } from "../../payments/reference.js";
 import {
@@ -21,7 +21,6 @@ export interface Handle extends PoolStore {
   heard: { pushed: string[][]; polls: number; warnings: string[] };
 }
 
-export const DAY_MS = 86_400_000;
 /** The time of the sample payments. It is the present, so that no store takes them for expired. */
 export const NOW = Date.now();
 export const FENCE: Fence = { epoch: "e", writer: 0, sequences: [] };

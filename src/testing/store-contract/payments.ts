@@ -1,5 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { hash } from "node:crypto";
+import { DAY_MS } from "../../clock.js";
 import type { PaymentRecord } from "../../payments/record.js";
 import { memoryStore } from "../../stores/memory/store.js";
 import {
@@ -14,7 +15,6 @@ import {
   AWKWARD_TEXTS,
   type Checks,
   counter,
-  DAY_MS,
   eventually,
   FENCE,
   group,

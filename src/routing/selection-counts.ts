@@ -5,7 +5,7 @@ import type { CompiledTable } from "./compiled-table.js";
 const SHARE_AFTER_MS = 500;
 
 /** How often this process chose each channel. Picks are counted in an array, and passed on in bulk. */
-export class Selections {
+export class SelectionCounts {
   /** By channel index: picks not yet passed on. */
   picks = new Float64Array(0);
   #table: CompiledTable | undefined;
