@@ -31,15 +31,14 @@ export interface ReportCommand {
   report: Report;
   /** The day that a success counts on in the totals. */
   day: number;
-  /** The caller was answered without the store, and told to query, so a failure must free nothing. */
-  isLate?: boolean;
+  /** Its caller was told to query, so `failed` must not allow another channel now. */
+  isFromBacklog?: boolean;
   /** The attempt to put back if the record lacks the one that the report names. */
   lostAttempt?: Attempt;
-  /** The merchant whose own channel that attempt is on, for a record that has to be made again from a reference. */
+  /** The merchant who owns that attempt's channel. A record that is made again from a reference belongs to it. */
   owner?: string;
 }
 
-/** The transition for a report. */
 export function applyReport(found: PaymentRecord, command: ReportCommand, now: number): Transition {
   const { report } = command;
   if (isAnotherMerchants(found, report)) throw unknownPayment(report.reference!);
@@ -69,17 +68,18 @@ function withReportedAttempt(
     const attempt = lostAttempt ?? refuseReport(found, report);
     return { record: insert(amended(found, { merchant: found.merchant ?? owner }), attempt), attempt };
   }
-  // A success that the store has lost was put back in the counters, and must not count again.
+  // The store has lost this success, but its counts were restored after the loss, so it must not count again.
   if (lostAttempt?.reference === stored.reference && tookMoney(lostAttempt) && !tookMoney(stored))
     return { record: replace(found, stored, lostAttempt), attempt: lostAttempt };
   return { record: found, attempt: stored };
 }
 
+/** Adds the report's outcome to the attempt. A duplicate gives back the same record. */
 function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, now: number): Transition {
-  const { report, day, isLate } = command;
+  const { report, day, isFromBacklog } = command;
   const { outcome, code, latencyMs } = report;
   const { state, isCallFailure } = MEANING[outcome];
-  const mayYetPay = state === "open" || (isCallFailure && isLate);
+  const mayYetPay = state === "open" || (isCallFailure && isFromBacklog);
   const inDoubt = mayYetPay && !hasMovedOn(found, before) ? true : before.inDoubt;
   const reported = withOutcome(before.reported, outcome);
   const providerId = before.providerId ?? report.providerId;
@@ -87,9 +87,9 @@ function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, n
   const standing = reported.at(-1)!;
   const isNewAnswer = standing !== previous;
 
-  const isKnown =
+  const isDuplicate =
     reported === before.reported && inDoubt === before.inDoubt && providerId === before.providerId;
-  const attempt = isKnown
+  const attempt = isDuplicate
     ? before
     : {
         ...before,
@@ -121,7 +121,7 @@ function answer(found: PaymentRecord, before: Attempt, command: ReportCommand, n
   return { record, events };
 }
 
-/** A caller that uses no references has one order for each channel, so voiding that ends its earlier declines too. */
+/** A caller that uses no references has one provider order for each channel, so its earlier declines are voided too. */
 function voidEarlier(record: PaymentRecord, voided: Attempt): PaymentRecord {
   return record.attempts
     .filter((it) => it.channel === voided.channel && numberOf(it) < numberOf(voided) && isStopped(it))
@@ -174,7 +174,7 @@ export function reportedAttempt({ attempts }: PaymentRecord, report: Report): At
   const named = channel === undefined ? attempts : attempts.filter((attempt) => attempt.channel === channel);
   if (number !== undefined) return named.find((attempt) => numberOf(attempt) === number);
 
-  // Where a channel has had several attempts, this may be late news of an earlier one. So only a success closes the latest.
+  // With several attempts on the channel, this may be a late report on an earlier one, so only a success closes the latest.
   const latest = named.at(-1);
   if (outcome === "success") return named.find(isPaid) ?? latest;
   const mayClose = MEANING[outcome].state !== "open";
@@ -189,6 +189,7 @@ function refuseReport(record: PaymentRecord, { reference, attempt, channel }: Re
   throw invalid("invalid_report", [{ field: hasNumber ? "channel" : "attempt", message }]);
 }
 
+/** Keeps the list in order of precedence. */
 function withOutcome(reported: readonly Outcome[], outcome: Outcome): readonly Outcome[] {
   if (reported.includes(outcome)) return reported;
   const place = reported.findLastIndex((it) => MEANING[it].precedence < MEANING[outcome].precedence);

@@ -6,14 +6,14 @@ export const OVERDUE_AFTER_MS = 15 * 60_000;
 /** What an operator should look at in a payment, and has not yet marked as dealt with. */
 export function concernsOf(record: PaymentRecord): Concern[] {
   const { attempts, interventions = [] } = record;
-  const isKept = (attempt: Attempt): boolean =>
+  const holdsMoney = (attempt: Attempt): boolean =>
     isPaid(attempt) && (!attempt.amount || refundedOf(record, attempt) < attempt.amount);
-  const isPaidTwice = attempts.length > 1 && attempts.filter(isKept).length > 1;
+  const isPaidTwice = attempts.length > 1 && attempts.filter(holdsMoney).length > 1;
 
   const concerns: Concern[] = [];
   for (const attempt of attempts) {
     const { reference } = attempt;
-    if (isPaidTwice && isKept(attempt)) concerns.push({ reason: "doublePayment", reference });
+    if (isPaidTwice && holdsMoney(attempt)) concerns.push({ reason: "doublePayment", reference });
     if (attempt.wrongAmount && !isPaid(attempt)) concerns.push({ reason: "wrongAmount", reference });
     if (attempt.overdue && isOpen(attempt)) concerns.push({ reason: "overdue", reference });
   }
@@ -34,7 +34,7 @@ export function mayOweRefund(record: PaymentRecord): boolean {
   return !isPlain(record) && concernsOf(record).some(({ reason }) => reason !== "overdue");
 }
 
-/** Every write asks, and nearly every payment has one attempt with nothing amiss. */
+/** A shortcut for nearly every write: one attempt, with nothing wrong. */
 function isPlain({ attempts }: PaymentRecord): boolean {
   return attempts.length === 1 && !attempts[0]!.wrongAmount && !attempts[0]!.overdue;
 }

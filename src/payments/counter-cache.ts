@@ -6,7 +6,7 @@ export interface SeenCounter {
   value: number;
   /** What this router's backlog will add to it. */
   unsent: number;
-  /** The number of the reading that was under way, or came next, when a write last set `value`. */
+  /** The number of the latest poll that had begun when a write last set `value`. That poll must not overwrite it. */
   writtenIn: number;
 }
 
@@ -55,7 +55,7 @@ export class CounterCache {
     return [...this.#groups.keys()];
   }
 
-  /** Those above 0. */
+  /** Every counter that is above 0. */
   all(): SeenCounter[] {
     return this.groupNames().flatMap((group) => this.inGroup(group).filter(({ value }) => value > 0));
   }

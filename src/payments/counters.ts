@@ -6,7 +6,7 @@ import { RateWindows } from "./rate-windows.js";
 import { type Attempt, attemptOf, type CapKind, isPaid, type PaymentRecord, tookMoney } from "./record.js";
 import { ReportingCounters, totalsGroup } from "./reporting-counters.js";
 
-/** Long enough for a late success to find its month. */
+/** A late success counts in the month in which it was routed, so that month's counters must still be there. */
 const USAGE_KEEP_MS = 100 * DAY_MS;
 
 /** A success counts against every kind of cap, set or not, so that a cap set at noon knows of the morning. */
@@ -105,9 +105,8 @@ export class PaymentCounters {
   }
 
   /**
-   * What writing `after` over `before` must add: the difference between what the two count for. Counters so
-   * follow from the records alone, and stay exact however often a report comes. With `keepsReservations`, an
-   * attempt that ends unpaid gives nothing back.
+   * What writing `after` over `before` must add: the difference between what the two count for. A duplicate report
+   * therefore adds nothing. With `keepsReservations`, an attempt that ends unpaid does not release its reservation.
    */
   adds(
     before: PaymentRecord,
@@ -120,7 +119,7 @@ export class PaymentCounters {
     const isSameMerchant = before.merchant === after.merchant;
     for (const was of before.attempts) {
       const is = attemptOf(after, was);
-      if (!is) this.#countHandedOut(adds, was, -1);
+      if (!is) this.#countRate(adds, was, -1);
       if (is && isSameMerchant && countAlike(was, is)) continue;
       if (!keepsReservations || tookMoney(was) || (is && tookMoney(is))) this.#countUsage(adds, was, -1);
       this.#countTotals(adds, before, was, -1);
@@ -130,7 +129,7 @@ export class PaymentCounters {
       if (was && isSameMerchant && countAlike(was, is)) continue;
       this.#countUsage(adds, is, 1, limits);
       this.#countTotals(adds, after, is, 1);
-      if (!was) this.#countHandedOut(adds, is, 1, limits);
+      if (!was) this.#countRate(adds, is, 1, limits);
     }
     this.#countInHoldout(adds, before, -1);
     this.#countInHoldout(adds, after, 1);
@@ -170,7 +169,7 @@ export class PaymentCounters {
     add(adds, ofHour.amount, sign * amount);
   }
 
-  #countHandedOut(adds: CounterAdd[], attempt: Attempt, sign: number, limits?: Limits): void {
+  #countRate(adds: CounterAdd[], attempt: Attempt, sign: number, limits?: Limits): void {
     if (!attempt.rated) return;
     const limit = limits?.ofRate(attempt);
     for (const window of this.rateWindows(attempt.channel, attempt.rated).covering(attempt.at))
@@ -192,7 +191,7 @@ export class PaymentCounters {
   }
 }
 
-/** A write names each counter once. */
+/** Merges adds to the same counter, since a write may name each only once. */
 function add(adds: CounterAdd[], counter: SeenCounter, amount: number, limit?: number): void {
   for (const earlier of adds) {
     if (earlier.counter !== counter) continue;

@@ -7,7 +7,7 @@ export interface Transition {
   /** With no attempts left, the record is deleted. */
   record: PaymentRecord;
   events: PaymentEvent[];
-  /** The record that the counters already stand for, where that is not the one that the command found. */
+  /** What the counters already include, if that is not the record that the command found. Only the difference is added. */
   counted?: PaymentRecord;
 }
 
@@ -33,11 +33,12 @@ export function markInDoubt(record: PaymentRecord, attempt: Attempt): Attempt {
   return attempt.inDoubt || hasMovedOn(record, attempt) ? attempt : { ...attempt, inDoubt: true };
 }
 
-/** Such an attempt is never put in doubt, since that would reopen it beside a later one. */
+/** Whether the attempt is closed and has a successor. Putting it in doubt would then leave two attempts open. */
 export function hasMovedOn(record: PaymentRecord, from: Attempt): boolean {
   return from !== record.attempts.at(-1) && !isOpen(from);
 }
 
+/** Brings the record's `followUpAt` forward to `at`, and never puts it off. */
 export function withFollowUp(record: PaymentRecord, at: number | undefined): PaymentRecord {
   return at === undefined || (record.followUpAt ?? Number.POSITIVE_INFINITY) <= at
     ? record
@@ -56,7 +57,7 @@ export function mayBeSuccessOf(stored: Attempt, other: Attempt | undefined): boo
   );
 }
 
-/** An event of one attempt, with what else that type of event has. */
+/** An event about one attempt. */
 export function eventOf<const Type extends PaymentEvent["type"], const Details extends object = object>(
   type: Type,
   attempt: Attempt,

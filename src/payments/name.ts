@@ -5,7 +5,7 @@ import { type PaymentName, type PaymentRecord, unknownPayment } from "./record.j
 import { keyOf, parseReference } from "./reference.js";
 import type { PaymentLocator } from "./types.js";
 
-/** What names a payment, from its id and merchant or from the reference of one of its attempts. */
+/** Finds a payment's key, from its id and merchant or from the reference of one of its attempts. */
 export function nameOf(
   { paymentId, reference, merchant }: PaymentLocator,
   table: Table,

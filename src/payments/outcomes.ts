@@ -22,7 +22,7 @@ interface Meaning {
   precedence: number;
   /** Where it leaves the attempt. */
   state: PaymentState;
-  /** It speaks for one call only, so it closes nothing while another call may have paid. */
+  /** It says only that one call to the provider failed, so it leaves an attempt that is in doubt open. */
   isCallFailure?: true;
   /** What it says of the channel's health. */
   health?: "pass" | "fault";
@@ -30,7 +30,7 @@ interface Meaning {
   counts: "opened" | "paid" | "declined" | "faults" | "unpaid" | "nothing";
 }
 
-/** What each outcome means. No other file sorts outcomes into kinds. */
+/** What each outcome means for the payment, for the channel's health and for its statistics. */
 export const MEANING: Record<Outcome, Meaning> = {
   pending: { precedence: 1, state: "open", health: "pass", counts: "opened" },
   unknown: { precedence: 2, state: "open", health: "fault", counts: "faults" },

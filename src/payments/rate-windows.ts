@@ -25,7 +25,7 @@ export class RateWindows {
   readonly #name: string;
   readonly #periodMs: number;
   readonly #stepMs: number;
-  /** By step since 1970. A value is the least that the store has, since counts only rise. */
+  /** By step since 1970. Other routers add too, so the store's values may be higher than these. */
   readonly #windows = new Map<number, SeenCounter>();
   #reading: Promise<void> | undefined;
 
@@ -47,7 +47,7 @@ export class RateWindows {
     return windows;
   }
 
-  /** How long until there may be room for an attempt; 0 if there is now. A router that cannot reach the store gets a `share`. */
+  /** How long until there may be room for an attempt, or 0. In an outage, a router may use only its `share` of the room. */
   waitMs(now: number, limit: number, share = 1): number {
     if (limit * share < 1) return this.#periodMs;
     for (let step = Math.floor(now / this.#stepMs); ; step++) {

@@ -45,7 +45,7 @@ export interface Terms {
 export type CapKind = `${CapPeriod}:${"count" | "amount"}`;
 
 export interface Attempt extends Terms {
-  /** Empty only where `unrouted`, and the report did not say. */
+  /** Empty only in an `unrouted` attempt whose report did not show its channel. */
   readonly channel: string;
   /** The order number for the provider. It starts with the record's key. */
   readonly reference: string;
@@ -134,7 +134,6 @@ export interface Refund {
   readonly day: number;
 }
 
-/** What names a payment. */
 export type PaymentName = Pick<PaymentRecord, "key" | "id" | "merchant">;
 
 /** The record of a payment that has never been routed. */
@@ -142,7 +141,7 @@ export function emptyRecord({ key, id, merchant }: PaymentName): PaymentRecord {
   return { key, id, merchant, attempts: [], epoch: undefined, revision: 0, keepUntil: 0 };
 }
 
-/** A copy with some fields changed. A record is copied many times over, and Node 20 is slow to spread a copy of a copy. */
+/** A copy with some fields changed. It avoids a spread, which Node 20 runs slowly on a copy of a copy. */
 export function amended(record: PaymentRecord, changes: Partial<PaymentRecord>): PaymentRecord {
   return Object.assign({}, record, changes);
 }
@@ -151,7 +150,7 @@ export function unknownPayment(name: string): PaydrawError {
   return new PaydrawError("unknown_payment", `There is no record of payment ${JSON.stringify(name)}.`);
 }
 
-/** A record that has only been named by a reference goes by that. */
+/** A record that was made again from a reference has no id, so that reference stands in for it. */
 export function idOf({ id, attempts }: PaymentRecord): string {
   return id ?? attempts[0]!.reference;
 }
@@ -200,11 +199,12 @@ export function tookMoney(attempt: Attempt): boolean {
   return isPaid(attempt) || attempt.reversed === true;
 }
 
-/** Whether the channel could not take the payment, whatever was reported afterwards. */
+/** Whether it was ever reported `failed` or `rejected`, whatever came afterwards. */
 export function hasFailed({ reported }: Attempt): boolean {
   return reported.some((outcome) => MEANING[outcome].isCallFailure);
 }
 
+/** Whether it was ever reported `failed` or `unknown`, which count against the channel's health. */
 export function hasFault({ reported }: Attempt): boolean {
   return reported.some((outcome) => MEANING[outcome].health === "fault");
 }

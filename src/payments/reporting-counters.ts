@@ -31,7 +31,7 @@ export function holdoutGroup(day: number): CounterGroup {
   return { group: `holdout:${dayName(day)}` };
 }
 
-/** Finds the counters that an attempt adds to, and makes each name only once. */
+/** Finds the counters that an attempt adds to. It caches them, since building a name is slow. */
 export class ReportingCounters {
   /** What is in this cache is saved in the snapshot file, and put back if the store loses it. */
   readonly #saved: CounterCache;

@@ -145,7 +145,7 @@ function settle(found: PaymentRecord, settlement: Settlement & Author, day: numb
     throw invalid("invalid_report", [{ field: "reference", message }]);
   }
   const { record, events } = applyReport(found, { type: "report", report: { reference, outcome }, day }, now);
-  // Whoever has looked the attempt up at the provider has also seen what was paid on it.
+  // The operator has looked the order up at the provider, so its wrong amount needs no more attention.
   const concerns: Concern[] | undefined = attempt.wrongAmount
     ? [{ reason: "wrongAmount", reference }]
     : undefined;
@@ -184,13 +184,13 @@ function expire(record: PaymentRecord, now: number): Transition {
       events: overdue.map((attempt) => eventOf("overdue", attempt)),
     };
   }
-  // What the payment has spent stays counted.
+  // The record is deleted, but what it added to caps and totals stays counted.
   const deleted = amended(record, { attempts: [] });
   const events = stillOpen.map((attempt): PaymentEvent => eventOf("abandoned", attempt));
   return { record: deleted, events, counted: deleted };
 }
 
-/** A transition that the store has taken. Subscribers are told of each. */
+/** A transition that has been committed. Subscribers are told of each. */
 export interface PaymentChange {
   command: Command;
   before: PaymentRecord;
@@ -198,5 +198,5 @@ export interface PaymentChange {
   events: readonly PaymentEvent[];
 }
 
-/** The call that made the change waits for what a subscriber returns, and ignores its errors. */
+/** The call that made the change waits for a promise that a subscriber returns. An error becomes a warning. */
 export type Subscriber = (change: PaymentChange) => unknown;

@@ -260,7 +260,7 @@ async function firstVersion(
   }
   const { stored, headText } = found;
   if (stored && !(saved && fileSupersedes(saved.head, stored.head))) return { version: stored, headText };
-  // A snapshot of a mere seed is only an older copy of `table`.
+  // If the saved table was never edited, it is only an older copy of the `table` option.
   const version = (saved?.head.seed ? undefined : saved) ?? draft ?? saved;
   if (version) return { version };
   throw new PaydrawError(

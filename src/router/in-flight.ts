@@ -1,7 +1,7 @@
 import { PaydrawError } from "../errors.js";
 import { limits } from "../limits.js";
 
-/** An `execute` waits for a provider, which may never answer. */
+/** How long `close` waits. An `execute` waits for a provider, which may never answer. */
 const LONGEST_WAIT_MS = 10_000;
 
 /** Bounds the calls under way, and lets them finish before the router closes, so that no outcome is lost. */
@@ -15,7 +15,7 @@ export class InFlightCalls {
     return this.#run(call, this.#state === "open");
   }
 
-  /** Runs a call that finishes something. */
+  /** Runs a call that finishes something, such as a report, which a router that is closing still takes. */
   finish<T>(call: () => Promise<T>): Promise<T> {
     return this.#run(call, this.#state !== "closed");
   }

@@ -151,7 +151,7 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
       throw new PaydrawError("unknown_channel", `The table has no channel ${JSON.stringify(channel)}.`);
     }
     outcomes.add(channel, outcome);
-    // Working out a draw tells the statistics which channels compete. The one without a merchant is cached.
+    // The statistics learn which channels compete only from a draw being weighed, so one is weighed here.
     if (known.channel.merchant) liveShares(snapshots.current(now), payment.merchant)(known);
     else snapshots.pickWeights();
     learning.observe(channel, payment, outcome, latencyMs);

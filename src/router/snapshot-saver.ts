@@ -10,7 +10,7 @@ const SAVE_EVERY = { leastMs: 400, msPerChannel: 2 };
 interface Needs {
   /** Undefined where the caller wants none. */
   file: SnapshotFile | undefined;
-  /** Only a store that outlives this process can be held to what was seen of it. */
+  /** The store's address. Without one it ends with this process, so its counters and sequences are not saved. */
   address: string | undefined;
   table: SharedTable;
   losses: LossDetector;
@@ -41,7 +41,7 @@ export class SnapshotSaver {
       void this.save();
   }
 
-  /** It never rejects. A table that no store has taken yet is not worth keeping. */
+  /** Never rejects. Nothing is saved until the table has come from a store or been written to one. */
   async save(): Promise<void> {
     const { file, address, table, losses, members, counters } = this.#needs;
     if (!file || table.headText === undefined) return;

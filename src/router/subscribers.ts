@@ -76,7 +76,7 @@ export function alertOperators(notifier: Notifier, eventLog: EventLog, clock: Cl
   };
 }
 
-/** The router's own `payment` event. */
+/** Emits the router's `payment` event. */
 export function tellCaller(notifier: Notifier): Subscriber {
   return ({ before, after, events }) => {
     if (after === before || !notifier.hasListener("payment")) return;

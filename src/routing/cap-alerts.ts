@@ -25,7 +25,7 @@ export class CapAlerts {
     this.#eventLog = eventLog;
   }
 
-  /** The subscriber. */
+  /** Checks the caps of each channel whose counters a change has moved. */
   committed({ before, after, events }: PaymentChange): Promise<unknown> | undefined {
     const logged: Promise<unknown>[] = [];
     for (const event of events) {
@@ -36,9 +36,8 @@ export class CapAlerts {
       const caps = this.#snapshots.capsOf(channel);
       if (!caps) continue;
       const isSuccess = event.type === "answered" && event.outcome === "success";
-      for (const cap of isSuccess
-        ? caps.exceededBy(attemptOf(before, event) ?? attemptOf(after, event)!)
-        : []) {
+      const exceeded = isSuccess ? caps.exceededBy(attemptOf(before, event) ?? attemptOf(after, event)!) : [];
+      for (const cap of exceeded) {
         const alert = { channel, cap, ...aboutPayment(after) };
         this.#notifier.emit("capExceeded", alert);
         logged.push(this.#eventLog.logOnce(`${describeCap(cap)}:${reference}`, "capExceeded", alert));

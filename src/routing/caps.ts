@@ -18,7 +18,7 @@ export class ChannelCaps {
   readonly #id: string;
   readonly #counters: PaymentCounters;
   readonly #caps: Cap[] = [];
-  /** With a cap on amount, the channel takes only these. */
+  /** The currencies of its caps on amount. If there are any, the channel takes no other. */
   readonly #currencies: string[];
 
   constructor({ id, caps = [], accepts }: Channel, counters: PaymentCounters) {
@@ -73,7 +73,7 @@ export class ChannelCaps {
     return this.blocking({ currency: this.#currencies[0] });
   }
 
-  /** The caps that this attempt's success has passed. What it had reserved cannot pass one. */
+  /** The caps that this attempt's success has passed. It cannot have passed one in which it held a reservation. */
   exceededBy({ reserved = [], currency, day, hour }: Attempt): CapStatus[] {
     const exceeded: CapStatus[] = [];
     for (const cap of this.#caps) {

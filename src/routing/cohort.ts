@@ -5,7 +5,7 @@ import type { RoutingSnapshot } from "./snapshot.js";
 /** The number of random groups in each arm of the holdout. Groups are stored, so it can never change. */
 export const COHORT_GROUPS = 20;
 
-/** Where the payments of this key stand in the table's holdout. It is independent of the draw of their channel. */
+/** The arm and group of the holdout experiment that a key is in. They are independent of the draw of its channel. */
 export function cohortOf({ table, signer }: RoutingSnapshot, key: string): Cohort | undefined {
   const share = table.holdout;
   if (share === 0) return undefined;

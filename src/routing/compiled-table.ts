@@ -15,11 +15,11 @@ export class CompiledTable {
   readonly byId: Map<string, CompiledChannel>;
   /** The part of the orders that is in the holdout, and so goes by the table's weights. */
   readonly holdout: number;
-  /** By channel index. A channel has its seed once some merchant's part of the table has it. */
+  /** The rendezvous seeds, by channel index. Each is made when `forMerchant` first includes its channel. */
   readonly seeds: Seed[];
   /** The channels that name each merchant that the table knows, and under "*" those that all may use. */
   readonly #named: Map<string, CompiledChannel[]>;
-  // Made on first use, so that an edit pays for no merchant's part.
+  // These are made on first use, so that an edit stays quick on a table with many merchants.
   readonly #parts = new Map<string, MerchantTable>();
   readonly #accepts = new Map<string, Matchers>();
   #conditions: Matchers | undefined;
@@ -53,7 +53,7 @@ export class CompiledTable {
     return part;
   }
 
-  /** Each rule's `when`, but for its merchant. All merchants share these, since a table may have many of both. */
+  /** Each rule's `when`, leaving out its `merchant`. All merchants share these, since a table may have many of both. */
   get conditions(): Matchers {
     this.#conditions ??= new Matchers((this.table.rules ?? []).map(({ when }) => when));
     return this.#conditions;

@@ -31,8 +31,8 @@ export function bitsOf(flags: boolean[]): Bits {
 }
 
 /**
- * Tests a payment against many matchers at once. For each value that a field can take, it keeps the set of
- * matchers that allow it, so a payment costs one look-up a field however many matchers there are.
+ * A bitmap index, which tests a payment against many matchers at once. For each value of a field, it keeps the set
+ * of matchers that allow it, so a payment costs one look-up a field however many matchers there are.
  */
 export class Matchers {
   readonly #method: ValueField;

@@ -43,8 +43,8 @@ interface WholeTable {
 
 /**
  * The table as one merchant has it: its own channels and the shared ones, with the rules and the fallback cut down
- * to those. Channels are chosen from this alone, so no payment can reach another merchant's, or pays for their
- * number. A table that names no merchants is all one part.
+ * to those. Channels are chosen from this alone, so a payment cannot reach another merchant's channels, and is not
+ * slowed by their number. A table that names no merchants has just one such part.
  */
 export class MerchantTable {
   /** "*" for the part that all merchants have in common. */
@@ -82,6 +82,7 @@ export class MerchantTable {
     return found && this.placeOf(found.index) !== undefined ? found : undefined;
   }
 
+  /** The position in `channels` of the channel that has this index in the whole table. */
   placeOf(index: number): number | undefined {
     const indexes = this.#indexes;
     if (!indexes) return index;

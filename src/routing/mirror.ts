@@ -5,7 +5,7 @@ import type { PoolStore } from "../stores/store.js";
 import { CandidateSelector } from "./selector.js";
 import type { SnapshotCache } from "./snapshot-cache.js";
 
-/** The List's clients cannot be told to probe, so a channel that is due one gets this share until it answers. */
+/** The Redis List's clients cannot be told to probe, so a channel that is due a probe gets this share of the List. */
 const PROBE_SHARE = 0.02;
 
 interface Needs {

@@ -27,10 +27,10 @@ import { CandidateSelector, Rank, type Selection, type SelectionOptions, totalWe
 import type { RoutingSnapshot } from "./snapshot.js";
 
 const DEFAULT_EXPIRY_MS = 2 * HOUR_MS;
-/** Each refusal is a round trip. */
+/** How many channels that look full one payment may still try at the store. Each try is a round trip. */
 const MOST_REFUSALS = 8;
 
-/** What one call of `route` goes by, besides the payment and its record. */
+/** What one call of `route` decides from, besides the payment and its record. */
 export interface RouteContext extends Pick<SelectionOptions, "offline" | "throttled"> {
   snapshot: RoutingSnapshot;
   now: number;
@@ -199,7 +199,7 @@ function basisOf(
   return isHeldOut ? "holdout" : undefined;
 }
 
-/** The first choice is put to the store whatever was last seen of its caps, since room may have been freed. */
+/** Ranks the channels by the payment's past. The first draw ignores caps that look full, since room may have been freed. */
 function selectionOptions(
   { attempts }: PaymentRecord,
   { refused, throttled, offline, now }: RouteContext,
@@ -292,7 +292,7 @@ function open(
     why: { version: snapshot.version, rule: draw.rule, chance: rounded(draw.chance), basis: draw.basis },
     cohort: draw.cohort,
     fee: fee && feeOn(fee, amount ?? 0, currency),
-    // A copy that adds a field is ten times as slow as one that changes it, so these are here from the start.
+    // A report sets these. A copy that adds a field is ten times as slow as one that changes it, so they start here.
     answeredAt: undefined,
     paidDay: undefined,
     code: undefined,

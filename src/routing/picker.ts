@@ -28,7 +28,7 @@ interface Needs {
   failed(error: unknown): void;
 }
 
-/** `pick`. The quick path tests one countdown; whatever else may need doing sets that to 0. */
+/** Carries out `pick`. The fast path tests only a countdown, and whatever needs the slow path sets that to 0. */
 export class Picker {
   readonly selections: SelectionCounts;
   readonly timings = new Timings();
@@ -86,8 +86,8 @@ export class Picker {
   }
 
   /**
-   * Draws from the whole first tier until an eligible channel comes up. Those accepted keep their exact
-   * proportions, and this mostly ends long before a walk over the tier would.
+   * Rejection sampling: draws from the whole first tier until an eligible channel comes up. The shares stay exact,
+   * and this mostly ends long before a walk over the tier would.
    */
   #sampleByRejection(selector: CandidateSelector): number | undefined {
     const tier = selector.rule.tiers[0]!;
@@ -100,6 +100,7 @@ export class Picker {
     return undefined;
   }
 
+  /** Takes up the present snapshot, sends a probe if one is due, and times the draw. */
   #pickSlowly(input: PaymentTraits | undefined): Choice {
     const { snapshots, health, failed } = this.#needs;
     const { alias, indexes } = snapshots.pickWeights();

@@ -5,15 +5,15 @@ import type { RoutingSnapshot } from "./snapshot.js";
 
 /** In a shop with little traffic a probe is always due, and would otherwise take every payment. */
 const PAYMENTS_PER_PROBE = 10;
-/** A probe that fails is retried elsewhere, but an order that cannot be paid is lost. */
+/** Probes for unpaid orders are rarer: a call that fails is retried elsewhere, but an order that cannot be paid is lost. */
 const PAYMENTS_PER_UNPAID_PROBE = 30;
 
 /** Finds the payments that are to try an ejected channel. */
 export class ProbeFinder {
-  /** By merchant, or the traffic of the others would make every payment of a small one a probe. */
+  /** Counted by merchant, since the others' traffic would otherwise make every payment of a small one a probe. */
   readonly #sinceLast = new Map<string, number>();
 
-  /** The channel that this payment should probe, if the fleet lets it. Call it for each payment while any is ejected. */
+  /** The channel that this payment should probe, if it can claim the probe. Call it for each payment while any is ejected. */
   find(
     snapshot: RoutingSnapshot,
     due: ReadonlySet<CompiledChannel>,

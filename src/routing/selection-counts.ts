@@ -4,7 +4,7 @@ import type { CompiledTable } from "./compiled-table.js";
 
 const SHARE_AFTER_MS = 500;
 
-/** How often this process chose each channel. Picks are counted in an array, and passed on in bulk. */
+/** How often this process chose each channel. Picks are counted in an array, and passed on to the statistics in bulk. */
 export class SelectionCounts {
   /** By channel index: picks not yet passed on. */
   picks = new Float64Array(0);
@@ -14,7 +14,7 @@ export class SelectionCounts {
   readonly #clock: Clock;
   readonly #alarm: Alarm;
 
-  /** `passedOn` must see to it that the next pick calls `expectPicks` again. */
+  /** `passedOn` is called after each timed `passOn`, and must make the next pick call `expectPicks` again. */
   constructor(learning: Learning, clock: Clock, passedOn: () => void) {
     this.#learning = learning;
     this.#clock = clock;
@@ -24,6 +24,7 @@ export class SelectionCounts {
     });
   }
 
+  /** Makes `picks` fit the table, and sets the timer that passes them on. */
   expectPicks(table: CompiledTable): void {
     if (table !== this.#table) {
       this.passOn();

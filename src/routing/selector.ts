@@ -18,6 +18,7 @@ export const Rank = {
   never: Number.POSITIVE_INFINITY,
 } as const;
 
+/** The worst rank that each pass over the tiers accepts. */
 const PASSES = [Rank.lastInTier, Rank.afterAllTiers, Number.MAX_VALUE];
 
 export interface SelectionOptions {
@@ -25,7 +26,7 @@ export interface SelectionOptions {
   rankOf?: (channel: CompiledChannel) => number;
   /** The store will say whether the payment fits, so no channel is ruled out by its caps as last seen. */
   leavesCapsToStore?: boolean;
-  /** Set without the store. Only the table's own weights count, on which all agree, and this part of each limit. */
+  /** Set in an outage. The table's own weights are used, so that routers agree, with this share of each cap and rate limit. */
   offline?: { capShare: number };
   /** The payment is in the holdout, so the strategy has no say. */
   isHeldOut?: boolean;
@@ -35,7 +36,7 @@ export interface SelectionOptions {
   throttled?: ReadonlySet<string>;
   /** An ejected channel that takes part as if it were available. */
   probe?: CompiledChannel;
-  /** Whose channels, where there is no payment to say. */
+  /** The merchant whose channels are used when no payment is given. */
   merchant?: string;
 }
 
@@ -46,7 +47,7 @@ export interface Selection extends Candidates {
 
 /** Finds the channels that one payment is drawn among. Every way of choosing comes through here. */
 export class CandidateSelector {
-  /** No channel outside this can be chosen, or is ever spoken of. */
+  /** The merchant's part of the table. No other channel is chosen, or named in an error. */
   readonly table: MerchantTable;
   readonly rule: CompiledRule;
   readonly #snapshot: RoutingSnapshot;
@@ -67,7 +68,7 @@ export class CandidateSelector {
     this.rule = payment ? this.table.ruleFor(payment) : this.table.defaultRule;
   }
 
-  /** The one check of eligibility. An ejected channel passes it, since it may well work. */
+  /** An ejected channel is eligible too, since it is still a last resort. */
   isEligible(index: number): boolean {
     return this.#canTake(index) && this.#waitMs(index) === 0;
   }
@@ -77,7 +78,7 @@ export class CandidateSelector {
     return this.#accepts(channel.index) && this.#isInRule(channel);
   }
 
-  /** The best-placed group, with its base weights: an available tier, else the fallback, else an ejected tier. */
+  /** The channels to draw among, with their base weights: an available tier, else the fallback, else an ejected tier. */
   bestGroup(): Selection {
     const { fallback } = this.rule;
     for (const worst of PASSES) {
@@ -167,7 +168,7 @@ export class CandidateSelector {
     const { id, rateLimit } = this.#snapshot.table.channels[index]!;
     if (now === undefined || rateLimit === undefined) return 0;
     const waitMs = rateLimit.windows.waitMs(now, rateLimit.count, offline?.capShare);
-    // One payment asks once, even if room has come since, or a slow store could keep it asking for ever.
+    // A payment tries each rate limit only once, or a slow store could keep it trying for ever.
     return throttled?.has(id) ? Math.max(1, waitMs) : waitMs;
   }
 
@@ -188,7 +189,7 @@ export class CandidateSelector {
     );
   }
 
-  /** The best-ranked members of the first tier that has any with this availability, and no rank above `worst`. */
+  /** The best-ranked channels of the first tier that has any with this availability and a rank of at most `worst`. */
   #firstTier(wanted: Availability, worst: number): Selection | undefined {
     const { availability } = this.#snapshot;
     const probe = this.#options.probe?.index;

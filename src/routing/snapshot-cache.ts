@@ -35,11 +35,11 @@ interface Needs {
   checks: ActiveChecks;
   learning: Learning;
   pool: string;
-  /** In place of the pool's own. */
+  /** The caller's `secret`, which is used in place of the pool's own. */
   secret: string | undefined;
 }
 
-/** Holds the present snapshot, and makes another when feedback or the time calls for it. `stale` says that it will. */
+/** Holds the present snapshot, and rebuilds it after feedback or when it expires. `stale` says that weights may change. */
 export class SnapshotCache extends EventEmitter<{ stale: [] }> {
   readonly #needs: Needs;
   readonly #expiry: Alarm;

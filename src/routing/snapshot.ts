@@ -31,8 +31,9 @@ export class RoutingSnapshot {
   readonly version: number;
   readonly strategy: Strategy;
   readonly signer: Signer;
-  /** The date in the table's time zone, and the one that caps count in. Both are days since 1970. */
+  /** The date in the table's time zone, in days since 1970. */
   readonly day: number;
+  /** The day that caps count in. It differs from `day` only just after the table's time zone has changed. */
   readonly capDay: number;
   /** When the hour began on the table's wall clock. */
   readonly capHour: number;
@@ -47,7 +48,7 @@ export class RoutingSnapshot {
   readonly probes = new Set<CompiledChannel>();
   /** Those of them that were ejected because their orders are not paid. */
   readonly unpaid = new Set<CompiledChannel>();
-  /** Those that `pick` and the Redis List may probe. Where outcomes come by `report`, nobody would hear theirs. */
+  /** Those that `pick` and the Redis List may probe. A pick is never reported, so not those ejected by reports. */
   readonly pickProbes = new Set<CompiledChannel>();
   readonly #conditions: (Condition | undefined)[];
 

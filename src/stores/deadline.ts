@@ -10,8 +10,8 @@ export function checkTimeout(timeoutMs: number): void {
 }
 
 /**
- * Notices when a store has left the oldest waiting call unanswered for too long. A long queue that moves is no
- * outage, and neither is time that this process spent not listening.
+ * Notices when a store has left the oldest waiting call unanswered for too long. A long queue that keeps moving does
+ * not count as an outage, and nor does a stall of this process's own event loop.
  */
 export class Deadline {
   readonly #ms: number;

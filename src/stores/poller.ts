@@ -12,7 +12,7 @@ export class Poller {
     this.#listener = listener;
   }
 
-  /** The listener hears nothing before this, since it has no handle to read with yet. */
+  /** The listener hears nothing before this, since `open` has not yet given it the store to read. */
   start(): void {
     this.#running = true;
     this.#pollLater();

@@ -13,7 +13,9 @@ import {
   SEQUENCES,
 } from "./store.js";
 
-/** One pool's data, for a store that can hold it still during a step. What has expired reads as absent. */
+// The store's atomic steps, written once for the stores that can run them on data that nobody else is changing.
+
+/** One pool's data during a step. What has expired reads as absent. */
 export interface PoolData {
   document(name: string): string | undefined;
   setDocument(name: string, value: string | undefined, keepMs: number | undefined): void;
@@ -59,7 +61,7 @@ export function writePayment(data: PoolData, write: PaymentWrite): PaymentWriteR
   return { kind: "written", sequence, values: adds.map((each) => applyAdd(data, each)) };
 }
 
-/** The answer to a write that cannot be made. */
+/** The answer to a write that cannot be made, or undefined if it can. */
 export function obstacleTo(data: PoolData, write: PaymentWrite): PaymentWriteResult | undefined {
   const { fence, key, expected, adds } = write;
   if (!passes(data, fence)) return { kind: "fenced" };

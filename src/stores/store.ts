@@ -136,10 +136,10 @@ export interface Kept {
   keepMs?: number;
 }
 
-/** The document that names the present lifetime of the pool's data. A loss of data starts another. */
+/** The document that identifies the pool's present epoch. Each loss of data starts a new one. */
 export const EPOCH = "epoch";
 
-/** How the `EPOCH` document starts while a copy or a migration is filling the pool. */
+/** How the text of the `EPOCH` document starts while a copy or a migration is filling the pool. */
 export const FILLING = "being filled by ";
 
 /** The counter group with each router's write sequence, named by its `writer` number: "0", "1" and so on. */

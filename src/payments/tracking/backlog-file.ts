@@ -16,7 +16,7 @@ import { PaydrawError } from "../../errors.js";
 import type { PaymentName } from "../record.js";
 import type { Command } from "../transition.js";
 
-/** A process id can be reused, or be another container's. So a file that has been still this long is taken over too. */
+/** A live process id may have been reused, or be another container's, so a file unchanged for this long is taken over. */
 const ABANDONED_AFTER_MS = 60_000;
 
 /** The writers in this process that are still open. */
@@ -24,7 +24,7 @@ const openWriters = new Set<string>();
 
 /** One line of the file, as JSON. */
 export interface Entry {
-  /** Of a decision: when its order was made, by the shop's clock. */
+  /** For a decision: when its order was made, by the shop's clock. */
   createdAt?: number;
   name: PaymentName;
   command: Command;
@@ -46,7 +46,7 @@ export class BacklogFile {
   #isWritten = false;
   #hasLooked = false;
   #batch: { lines: string[]; saved: Promise<void> } | undefined;
-  /** The end of the work on the folder so far. One thing is done at a time. */
+  /** The last job in the queue of work on the folder, which runs one job at a time. */
   #done: Promise<unknown> = Promise.resolve();
 
   constructor(folder: string, address: string, pool: string) {
@@ -79,6 +79,7 @@ export class BacklogFile {
     return this.#batch.saved;
   }
 
+  /** Takes over the files of routers that have ended, and passes on their entries, oldest first. */
   adopt(keep: (entry: Entry) => void): Promise<void> {
     return this.#inTurn(async () => {
       const entries: Entry[][] = [];
@@ -93,6 +94,7 @@ export class BacklogFile {
     });
   }
 
+  /** Deletes this router's files, if the backlog is still empty when the job's turn comes. */
   removeIf(isEmpty: () => boolean): Promise<void> {
     return this.#inTurn(async () => {
       if (!isEmpty()) return;

@@ -12,7 +12,7 @@ import type { PaymentRepository } from "./repository.js";
 
 const REPLAYED_AT_ONCE = 256;
 
-/** A report's payment may be in the backlog of a router that has yet to reach the store. A success never has to wait. */
+/** How long a report waits for its attempt, which may be in another router's backlog. A success is stored at once. */
 const ORPHAN_WAIT_MS = 60_000;
 
 /** What waits for the store, of one payment. */
@@ -94,7 +94,7 @@ export class Backlog {
     return record;
   }
 
-  /** Nobody waits for this. If it is lost, the attempt merely stays open until it is reported. */
+  /** Takes back a write that got no answer. If this entry is lost, the attempt merely stays open until it is reported. */
   withdrawLater(name: PaymentName, revision: number): void {
     const entry: Entry = {
       name,
@@ -180,7 +180,7 @@ export class Backlog {
       at,
       guess: command.type === "open" ? emptyRecord(name) : undefined,
       commandFor: () => next,
-      // It has been handed out, so it is recorded even if its cap or its rate limit has since filled.
+      // The attempt has been handed out, so it is recorded even if its cap or its rate limit has since filled.
       refused: (counter) => {
         const uncounted = isRateWindow(counter) ? { rated: undefined } : { reserved: undefined };
         if (next.type === "open") next = { ...next, attempt: { ...next.attempt, ...uncounted } };
@@ -207,7 +207,7 @@ export class Backlog {
     if (waiting.entries.length === 0) this.#waiting.delete(entry.name.key);
   }
 
-  /** What the record would add to the counters is held against this router's share of each cap. */
+  /** Also updates each counter's `unsent`, so that the record counts against this router's share of its caps. */
   #setEntries(name: PaymentName, waiting: Waiting, entries: Entry[]): void {
     // A later entry may name the payment by a reference alone.
     const none = emptyRecord((entries[0] ?? waiting.entries[0])?.name ?? name);
@@ -239,7 +239,7 @@ function recordFrom(none: PaymentRecord, all: Entry[]): PaymentRecord | undefine
   }
 }
 
-/** It throws for a report that a known record refuses. */
+/** Whether the entry is a duplicate. It throws for a report that the payment's known record refuses. */
 function changesNothing({ command, at }: Entry, { record, entries }: Waiting): boolean {
   if (record) return transition(record, command, at).record === record;
   const text = (it: Command): string =>

@@ -58,7 +58,7 @@ async function attempt<T>(
   }
 }
 
-/** A call that throws, or answers nonsense, may still have moved money. */
+/** A call that throws, or gives no valid outcome, may still have moved money. */
 async function answerOf<T>(call: Call<T>, decision: Decision): Promise<CallResult<T> & { error?: unknown }> {
   try {
     const { outcome, value } = await call(decision);

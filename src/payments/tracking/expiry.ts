@@ -22,7 +22,7 @@ export class ExpiryWorker {
     this.#alarm = new Alarm(clock, () => this.#work());
   }
 
-  /** The subscriber. */
+  /** Sets the alarm for the next thing that is due in a payment that has just changed. */
   committed({ after }: PaymentChange): void {
     this.expect(timeIn.dueAt(after));
   }

@@ -27,7 +27,7 @@ export interface PageOptions {
   limit?: number;
 }
 
-/** It shares no object with the record, so the caller may change it. */
+/** The record as callers see it. It shares no object with the record, so they may change it. */
 export function viewOf(record: PaymentRecord): PaymentView {
   const { attempts, refunds, notes, followUpAt } = record;
   const { amount, currency, method, country } = attempts.find(isPaid) ?? attempts.at(-1)!;

@@ -24,7 +24,7 @@ interface Needs {
   maxChannels: number;
 }
 
-/** `report`: records an outcome, and says what to do next with the payment as a whole. */
+/** Carries out `report`: it records an outcome, and says what to do next with the payment as a whole. */
 export class ReportHandler {
   readonly #needs: Needs;
 
@@ -61,7 +61,7 @@ export class ReportHandler {
     const reference = known && reportedAttempt(known, report)?.reference;
     const lost = reference ? undefined : this.#lostAttempt(name, report);
     const named = reference ? { ...report, reference } : report;
-    const record = await backlog.add(name, { ...command, report: named, isLate: true, ...lost });
+    const record = await backlog.add(name, { ...command, report: named, isFromBacklog: true, ...lost });
     if (record) return this.#advise(record, true);
 
     // The shop must not deliver on an amount that is wrong, or that cannot be checked yet.

@@ -22,7 +22,7 @@ import { type Command, type PaymentChange, type Subscriber, transition } from ".
 
 /** This router remembers at least this many of the records that it last saw, and at most twice as many. */
 const REMEMBERED = 16_000;
-/** A store that goes on refusing a fence that it has just agreed to is out of order. */
+/** A store that refuses this many fences in a row, each just agreed with it, is treated as down. */
 const MOST_FENCED_READS = 4;
 
 /** How long a payment is kept while its payer may be owed money. */
@@ -35,7 +35,7 @@ export interface Retention {
 
 /** One change that a caller wants made. */
 export interface Request {
-  /** It is called again with the store's record whenever that turns out to be another. It may throw. */
+  /** Called again whenever the store turns out to hold a different record. It may throw. */
   commandFor(record: PaymentRecord): Command;
   /** What the record most likely is, if this router remembers none. With neither, it is read first. */
   guess?: PaymentRecord;
@@ -117,7 +117,7 @@ export class PaymentRepository {
         command = request.commandFor(before);
         next = transition(before, command, now);
       } catch (error) {
-        // A refusal that rests on a guess is tried again below, on the store's own record.
+        // An error that rests on a guess may be wrong, so the command is tried again on the store's own record.
         if (!isGuess) throw error;
       }
       if (!command || !next || (next.record === before && isGuess)) {
@@ -152,7 +152,7 @@ export class PaymentRepository {
 
   #writeOf({ before, after }: PaymentChange, counted: PaymentRecord = before): Write {
     const { losses, counters } = this.#needs;
-    // The counts that were put back after a loss may already have freed an older record's reservations.
+    // The counts that were restored after a loss may not include an older record's reservations, so none is released.
     const keepsReservations = (after.epoch ?? 0) < losses.watermark!.epoch.number;
     const adds = counters.adds(counted, after, this.#limits, keepsReservations);
     return { fence: losses.fence!, key: after.key, expected: orNone(before), record: orNone(after), adds };
@@ -165,7 +165,7 @@ export class PaymentRepository {
     this.#remember(record);
   }
 
-  /** The record to go round again with, after a write that was not made. */
+  /** The record to try again from, after a write that was not made. */
   async #recordAfter(
     result: Exclude<PaymentWriteResult, Written>,
     { expected, adds }: Write,
@@ -188,6 +188,7 @@ export class PaymentRepository {
     }
   }
 
+  /** Fills in the fields that every write sets, whatever its command. */
   #stamped({ id, merchant }: PaymentName, record: PaymentRecord): PaymentRecord {
     const { clock, retention, losses } = this.#needs;
     return amended(record, {
@@ -212,7 +213,7 @@ export class PaymentRepository {
     return waits.length > 0 ? Promise.all(waits) : undefined;
   }
 
-  /** Where the store has less than this router remembers, the rest may have been lost, and stays remembered. */
+  /** Remembers a record from the store, unless it is behind the one already remembered, as it may be after a loss. */
   #found(name: PaymentName, record: PaymentRecord | undefined): PaymentRecord {
     const known = this.remembered(name.key);
     const progress = ({ attempts }: PaymentRecord): number =>
@@ -233,6 +234,7 @@ export class PaymentRepository {
   };
 }
 
+/** A record with no attempts is one that the store does not hold. */
 function orNone(record: PaymentRecord): PaymentRecord | undefined {
   return record.attempts.length > 0 ? record : undefined;
 }

@@ -35,7 +35,7 @@ interface Needs {
   maxChannels: number;
 }
 
-/** `route`: decides from the payment's record, and hands the decision out once it is stored. */
+/** Carries out `route`: it decides from the payment's record, and hands the decision out once that is stored. */
 export class RouteHandler {
   readonly timings = new Timings();
   readonly #needs: Needs;
@@ -60,6 +60,7 @@ export class RouteHandler {
     const start = this.#calls++ % ROUTES_PER_TIMING === 0 ? performance.now() : undefined;
     let context!: RouteContext;
     let command!: RouteCommand;
+    // The channels that the store has refused for this payment, by a cap and by a rate limit.
     let refused: Set<string> | undefined;
     let throttled: Set<string> | undefined;
     let unanswered: PaymentChange | undefined;
@@ -115,13 +116,13 @@ export class RouteHandler {
     unanswered?: PaymentChange,
   ): Promise<Decision> {
     const { availability, backlog, repository, snapshots } = this.#needs;
-    // Callers send one object again for a retry, `first` and all. That must not pass for new.
+    // A caller may retry with `first` still set, so what this router knows of the payment overrides it.
     const isNew =
       payment.first && !backlog.has(name.key) && !repository.remembered(name.key)?.attempts.length;
     const record = backlog.recordOf(name.key) ?? (isNew ? emptyRecord(name) : undefined);
     const tried = unanswered?.command.type === "open" ? unanswered.command.attempt : undefined;
     const context = this.#context({ offline: backlog.offline, followUpAt });
-    // The write that timed out may have landed. So either its own decision is handed out, or it is taken back.
+    // The write that timed out may have been made, so its attempt is either handed out or withdrawn.
     const isKept =
       tried && isNew && !snapshots.capsOf(tried.channel)?.blocking(tried, backlog.offline.capShare);
     if (tried && !isKept) backlog.withdrawLater(name, unanswered!.after.revision);

@@ -1,7 +1,7 @@
 import type { Random } from "./random.js";
 
 /**
- * Walker's alias method: every column holds at most two outcomes, so a draw takes constant time.
+ * Walker's alias method, with Vose's set-up: every column holds at most two outcomes, so a draw takes constant time.
  *
  * The number of columns is a power of two, so choosing one has no modulo bias. One 16-bit word gives the
  * column and the leading bits of the coin; only when those tie with the threshold are 53 more bits drawn.

@@ -23,7 +23,7 @@ export function finishTime(key: Seed, channel: Seed, weight: number): number {
   return -Math.log1p(-uniform(key, channel)) / weight;
 }
 
-/** The place, among the first `count` runners, of the one that finishes first. */
+/** The place, among the candidates, of the channel that finishes first. */
 export function winner(
   key: Seed,
   seeds: readonly Seed[],
@@ -33,7 +33,7 @@ export function winner(
   let bestTime = Number.POSITIVE_INFINITY;
   for (let place = 0; place < count; place++) {
     const seed = seeds[indexes[place]!]!;
-    // The time is never below uniform / weight, which spares most runners the logarithm.
+    // The time is never below uniform / weight, which spares most channels the logarithm.
     if (uniform(key, seed) >= bestTime * weights[place]!) continue;
     const time = finishTime(key, seed, weights[place]!);
     if (time < bestTime) {

@@ -10,7 +10,7 @@ import { DiskPayments } from "./payments.js";
 
 /** A payment takes at least two of a commit's thousand steps, so deleting keeps up with any load. */
 const SWEPT_PER_COMMIT = 500;
-/** A group is kept longer than asked, so that not every add has to put it off. */
+/** A group is kept longer than asked, so that not every add has to extend its expiry. */
 const GROUP_SLACK = 1.5;
 
 interface Stored {
@@ -150,7 +150,7 @@ export class DiskData implements PoolData, Participant {
     for (const key of this.#payments.expired(this.#clock.now(), SWEPT_PER_COMMIT))
       this.#payments.set(key, this.#payments.get(key), undefined);
 
-    // An expiry key is left in place when its entry is rewritten, so the entry has the last word.
+    // An expiry key is left in place when its entry is rewritten, so the entry's own time is checked too.
     for (const expiry of this.#expiries(SWEPT_PER_COMMIT)) {
       this.#entries.removeSync(expiry);
       const [, , kind, nameDigest] = expiry;

@@ -3,7 +3,7 @@ import { PaydrawError } from "../../errors.js";
 import { Deadline } from "../deadline.js";
 import { type DataFile, FORMAT_KEY, openFile } from "./file.js";
 
-/** Generous: a busy disk is slow to sync, and is no outage. */
+/** This is long, since a busy disk can be slow to sync without being down. */
 const DEADLINE_MS = 5000;
 /** Bounds how long one commit's steps hold up the event loop. */
 const STEPS_PER_COMMIT = 1000;
@@ -21,7 +21,7 @@ interface Step {
   reject(error: unknown): void;
 }
 
-/** One for each folder: a second in this thread could wait for ever on the first one's write lock. */
+/** A folder is opened only once, since a second handle in this thread could wait for ever on the first one's write lock. */
 const opened = new Map<string, Database>();
 
 /** A folder's LMDB file. Steps that arrive while one commit is being synced share the next. */

@@ -10,7 +10,7 @@ import { digest, rangeOf } from "./keys.js";
 
 /** Bounds how long one page holds up the event loop. */
 const LONGEST_PAGE = 1000;
-/** Node has four for such work, and commits need one. */
+/** Node's thread pool has four threads, and commits need one. */
 const PREFETCHING_THREADS = 3;
 
 type IndexKey = [list: string, at: number, key: string];
@@ -83,7 +83,7 @@ export class DiskPayments {
     return first && positionOf(first as IndexKey).at;
   }
 
-  /** The keys of finished payments that have been kept their time. */
+  /** The keys of finished payments that are past their `keepUntil`. */
   expired(now: number, limit: number): string[] {
     return this.#positions(this.#lists.keepUntil, { to: now, limit }).map(({ key }) => key);
   }
@@ -122,7 +122,7 @@ export class DiskPayments {
     return found;
   }
 
-  /** Other threads wait for what is not in memory, so routing goes on, also between an export's pages. */
+  /** Loads the records' pages on other threads, so that routing does not wait for the disk. */
   async #prefetch(keys: Key[][]): Promise<void> {
     const share = Math.ceil(keys.length / PREFETCHING_THREADS);
     const shares = Array.from({ length: PREFETCHING_THREADS }, (_, n) =>

@@ -92,7 +92,7 @@ export class MemoryData implements PoolData {
     const group = this.#groups.get(groupName) ?? { counters: new Map(), keptUntil: -Infinity };
     group.counters.set(name, value);
     if (group.keptUntil >= this.#now + keepMs) return;
-    // Twice as long, so that not every add has to put it off.
+    // It is kept twice as long as asked, so that not every add has to extend its expiry.
     group.keptUntil = this.#now + 2 * keepMs;
     this.#groups.set(groupName, group, group.keptUntil);
   }

@@ -41,7 +41,7 @@ class MemoryHandle implements PoolStore {
   readonly #pool: Pool;
   readonly #clock: Clock;
   readonly #listener: StoreListener;
-  /** Rung by the others' writes and not by a period, so that an idle simulated month costs nothing. */
+  /** Polls follow other routers' writes, and not a fixed period, so that an idle simulated month costs nothing. */
   readonly #poll: Alarm;
 
   constructor(pool: Pool, clock: Clock, listener: StoreListener) {

@@ -12,7 +12,7 @@ export class Timeline {
     return this.#runs[0]![0];
   }
 
-  /** Moves a key from one time to another. Undefined is no place in the timeline. */
+  /** Moves a key from one time to another. Undefined means that it is not in the timeline. */
   move(key: string, from: number | undefined, to: number | undefined): void {
     if (from === to) return;
     if (from !== undefined) this.#remove({ at: from, key });

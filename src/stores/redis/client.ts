@@ -7,6 +7,7 @@ export type Argument = string | number | Buffer;
 
 /** However Redis is reached, the first attempt to connect gets this many deadlines. */
 const FIRST_ATTEMPT_DEADLINES = 4;
+/** How long ioredis takes to drop a Cluster node whose socket has been destroyed. */
 const CUT_TAKES_MS = 10;
 
 /** Whether Redis itself answered with this error. */
@@ -125,7 +126,7 @@ export class RedisClient extends EventEmitter<{ up: []; down: [] }> {
   }
 
   #onError(error: Error & { lastNodeError?: Error; command?: { name: string } }): void {
-    // ioredis would carry on in database 0.
+    // After a failed SELECT, ioredis would carry on in database 0.
     if (error.command?.name === "select") this.drop(error);
     else this.#trouble = error.lastNodeError ?? error;
     // With no Sentinel in reach there is no connection, so none closes.
@@ -161,7 +162,7 @@ export class RedisClient extends EventEmitter<{ up: []; down: [] }> {
       for (const node of cluster.nodes()) {
         if (node.status !== "ready" || node.commandQueue.length > 0) node.stream?.destroy();
       }
-      // Only once the cut nodes have left the pool, or one of them might be asked.
+      // The slots are refreshed only after the cut nodes have left the pool, or one of them might be asked.
       setTimeout(() => cluster.refreshSlotsCache(() => this.emit("down")), CUT_TAKES_MS).unref();
     } else {
       this.#trouble = error;

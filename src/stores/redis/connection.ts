@@ -20,7 +20,7 @@ export interface ConnectionOptions {
 export type Server = "primary" | "replica";
 
 /**
- * Our way to Redis, in any topology. Calls made while it first connects wait for that. After that, a call is
+ * A connection to Redis, in any topology. Calls made while it first connects wait for that. After that, a call is
  * sent at most once, and rejects with `store_unavailable` when Redis is down, silent or answers with an error.
  * A `keyPrefix` is put before a command's keys and a script's KEYS.
  */
@@ -140,7 +140,7 @@ export class Connection {
   }
 }
 
-/** With no `cause`: ioredis's errors carry the command's arguments, and those may be the pool's secret. */
+/** It gives no `cause`, since ioredis's errors carry the command's arguments, and those may be the pool's secret. */
 export function throwUnavailable(error: NodeJS.ErrnoException): never {
   if (error instanceof PaydrawError) throw error;
   throw new PaydrawError("store_unavailable", reasonOf(error));

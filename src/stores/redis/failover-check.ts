@@ -7,7 +7,7 @@ import type { Address } from "./url.js";
 /** A Sentinel pings its primary every second. */
 const SENTINEL_SILENCE_MS = 1500;
 
-/** What those who decide on a failover say of the server that we write to. */
+/** What the Sentinels, or the Cluster's primaries, say of the server that we write to. */
 export interface Verdict {
   /** Most of them are in touch with it, and none knows of a failover. */
   isPrimary: boolean;
@@ -47,7 +47,7 @@ async function askSentinels(connection: Connection, key: string): Promise<Verdic
   const all = [...seeds, ...(await answersOf(seedsOf({ options: { ...options, sentinels } }).map(ask)))];
   const views = [...new Map(all.map(({ id, primary }) => [id, primary])).values()];
 
-  // Behind NAT the address differs, and for a while after a restart the run id does.
+  // Either may match, since the address differs behind NAT, and the run id does for a while after a restart.
   const runId = infoField(await connection.run<string>(serverInfo, [key], ["server"]), "run_id");
   const { remoteAddress, remotePort } = connection.primary.nodeOf(key)!.stream;
   const isOurs = ({ runid, ip, port }: Fields): boolean =>

@@ -54,7 +54,7 @@ export function entryOf(at: number, key: string): string {
   return LENGTHS[digits.length] + digits + key;
 }
 
-/** Of an entry. Its time is also right for a run that starts with that entry. */
+/** Reads an entry. Given a whole run, it still gives the right time, which is that of the run's first entry. */
 export function positionOf(entry: string): Position {
   const keyStart = 1 + LENGTHS.indexOf(entry[0]!);
   return { at: Number(entry.slice(1, keyStart)), key: entry.slice(keyStart) };

@@ -4,7 +4,7 @@ import { toStored } from "../well-formed.js";
 export const INDEXES = ["open", "finished", "attention", "due", "followUp", "keepUntil"] as const;
 export type Index = (typeof INDEXES)[number];
 
-/** What the journal calls an index, so the order of `INDEXES` can never change. */
+/** The journal stores this number for an index, so the order of `INDEXES` can never change. */
 export function indexNumber(index: Index): number {
   return INDEXES.indexOf(index) + 1;
 }
@@ -12,7 +12,7 @@ export function indexNumber(index: Index): number {
 /** The keys of one pool. They share a hash tag, so a Cluster keeps them together. "v2" is the stored format. */
 export class PoolKeys {
   readonly #prefix: string;
-  /** A hash of the payments' records and the documents. Redis cannot evict a record and leave the epoch. */
+  /** A hash of the payments' records and the documents. It is one key, so Redis cannot evict a record and leave the epoch. */
   readonly data: string;
   /** A sorted set of the fields of all documents, groups and logs, by when each expires. */
   readonly expiry: string;

@@ -16,7 +16,7 @@ const JOURNAL_BYTES = 32_000;
 
 /** A router's write, or one of the store's own, which has no fence. */
 export interface Write extends Omit<PaymentWrite, "fence"> {
-  /** An entry to remove, which the expected record does not account for. */
+  /** An index entry to remove, which the expected record does not account for. */
   stray?: Listed;
 }
 
@@ -52,7 +52,7 @@ type BatchReply = [
   journalBytes?: number,
 ];
 
-/** The reads and writes for one call of the `payments` script, each of another payment. */
+/** The reads and writes for one call of the `payments` script. No two are of the same payment. */
 export class PaymentBatch {
   readonly #fence: Fence | undefined;
   readonly #steps = new Map<string, Step>();
@@ -78,7 +78,7 @@ export class PaymentBatch {
     this.#sums.add(step.write.adds);
   }
 
-  /** Answers the steps, and never rejects. Gives the writes that were not made only because another did not fit. */
+  /** Answers the steps, and never rejects. Gives the writes that failed only because of another, in batches to send again. */
   async send(runner: ScriptRunner, pool: PoolKeys): Promise<Step[][]> {
     try {
       const { keys, args } = this.#encode(pool);

@@ -61,7 +61,7 @@ export class ReplicaCount {
     this.#server = server;
   }
 
-  /** A user who may not ask would otherwise be stopped for good by a dead replica. */
+  /** If the ACL user may not ask, no failover is assumed. Otherwise one dead replica would stop all writes for good. */
   #verdict(): Promise<Verdict> {
     return checkFailover(this.#connection, this.#key).catch((error: Error) => {
       if (!/NOPERM|unknown (sub)?command/i.test(error.message)) throw error;

@@ -5,7 +5,7 @@ import type { Script } from "./script.js";
 
 const LOOK_EVERY_MS = { calm: 500, troubled: 100 };
 
-/** Errors of a WAIT that Redis does offer. */
+/** Errors of WAIT that will pass. Any other means that this Redis does not allow the command. */
 const PASSING_ERROR = /replica instances|^(UNBLOCKED|LOADING|BUSY|MASTERDOWN|CLUSTERDOWN)/;
 
 /**
@@ -19,7 +19,7 @@ export class Replication {
   readonly #count: ReplicaCount;
   /** Set from each new connection until its replicas have been counted. Calls wait for it. */
   #counting: Promise<void> | undefined;
-  /** Why calls fail at once, as they would only fail after a wait. */
+  /** Set while the replicas cannot be reached. Calls then fail at once, and not after a wait. */
   #trouble: Error | undefined;
   /** How many replicas the last WAIT reached, if that was too few. */
   #reached: number | undefined;
@@ -72,7 +72,8 @@ export class Replication {
     const node = primary.nodeOf(this.#key);
     // Each try is short enough not to be taken for a server that hangs.
     const wait = (): Promise<unknown> => primary.send("wait", [required, Math.ceil(timeoutMs / 2)], node);
-    // WAIT covers only what came before this connection's last write. On a full Redis nobody else can write either.
+    // WAIT covers only what came before this connection's last write, so one is made here. If Redis is too full
+    // for that, nobody else has written either.
     const marked = primary.send("hset", [this.#key, "wait:mark", 1], node).catch((error: Error) => {
       if (!error.message.startsWith("OOM")) throw error;
     });
@@ -106,7 +107,7 @@ export class Replication {
     this.#counting = counting;
   }
 
-  /** One at a time. It never rejects. */
+  /** Checks the replicas, after any check that is under way, and schedules the next. Never rejects. */
   #look(): Promise<void> {
     this.#lastLook = this.#lastLook.then(async () => {
       clearTimeout(this.#timer);
@@ -114,7 +115,7 @@ export class Replication {
         await this.#check();
         this.#trouble = undefined;
       } catch (error) {
-        // A count that was once made stays safe to use, so a failed look starts no outage on the same connection.
+        // The last count stays safe to use on the same connection, so a failed check does not start an outage.
         if (this.#counting || this.#trouble) this.#trouble = error as Error;
       }
       const delayMs = this.#trouble ? LOOK_EVERY_MS.troubled : LOOK_EVERY_MS.calm;

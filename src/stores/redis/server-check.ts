@@ -16,7 +16,7 @@ const MISTAKES: [RegExp, string][] = [
 
 const refusal = (message: string): PaydrawError => new PaydrawError("invalid_input", message);
 
-/** Throws when `error` shows a mistake in the set-up, as against an outage. */
+/** Throws when `error` shows a mistake in the set-up, and not an outage. */
 export function refuseMistake({ message }: Error): void {
   const remedy = MISTAKES.find(([sign]) => sign.test(message))?.[1];
   if (remedy) throw refusal(`${message.replace(/\.$/, "")}. ${remedy}`);

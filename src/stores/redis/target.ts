@@ -5,8 +5,8 @@ import { PaydrawError } from "../../errors.js";
 import { type Address, parseRedisUrl } from "./url.js";
 
 /**
- * A URL, ioredis options, or a client of the user's. A client only lends its settings, `keyPrefix` among them:
- * its offline queue and resends could apply a write twice, so we connect on our own and leave it untouched.
+ * A URL, ioredis options, or a client of the user's. Only a client's settings are used, `keyPrefix` among them.
+ * Its offline queue and resends could apply a write twice, so we connect on our own and leave it untouched.
  */
 export type RedisTarget = string | RedisOptions | Redis | Cluster;
 
@@ -57,7 +57,7 @@ export function seedsOf(address: Address): Address[] {
   }));
 }
 
-/** Short and never growing, since a fleet must agree soon after Redis returns. */
+/** The delay is short and has no backoff, since a fleet must agree soon after Redis returns. */
 export const retryDelay = (): number => 50 + Math.random() * 100;
 
 /** A client that never queues or resends a command. Through Sentinel or a Cluster, it finds a server in `role`. */

@@ -24,7 +24,7 @@ export function parseRedisUrl(url: string): Address {
   }
   const topology = kind.toLowerCase();
   const hosts = hostList.split(",").map((host) => parseHost(host, topology === "sentinel" ? 26379 : 6379));
-  // Only in a form does "+" stand for a space.
+  // `URLSearchParams` would read a "+" in a password as a space.
   const query = new URLSearchParams(search?.replaceAll("+", "%2B"));
   if ([...query.keys()].some((name) => !PARAMETERS.includes(name))) {
     throw wrong(`has an unknown parameter. It takes ${PARAMETERS.join(", ")}`);

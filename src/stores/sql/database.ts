@@ -7,9 +7,9 @@ import { prepareSchema } from "./schema.js";
 import { raw, type Sql, sql } from "./sql.js";
 import type { TableName } from "./tables.js";
 
-/** How many times longer than a payment the work that no payment waits for may take. */
+/** Work that no payment waits for, such as a search, may take this many times the timeout. */
 const PATIENCE = 10;
-/** A plan of more characters than this is such work: a large table, or a copy. */
+/** A plan of more characters than this, such as a large table or a copy, gets that longer timeout too. */
 const LARGE_PLAN = 500_000;
 const PROBE_MS = 150;
 
@@ -17,7 +17,7 @@ const PROBE_MS = 150;
 const BAD_CERTIFICATE = /CERT|SIGNATURE|^HANDSHAKE_(NO_)?SSL/;
 
 /**
- * Our way to the database. A call rejects with `store_unavailable` when the server is down, silent or answers
+ * The connection to the database. A call rejects with `store_unavailable` when the server is down, silent or answers
  * with an error. It is sent again only when the server has said that it was rolled back, so none counts twice.
  */
 export class Database extends EventEmitter<{ back: []; warning: [message: string] }> {
@@ -133,7 +133,7 @@ export class Database extends EventEmitter<{ back: []; warning: [message: string
     return this.#prepared;
   }
 
-  /** With no `cause`: a driver's errors carry the statement's values, and those may be the pool's secret. */
+  /** It gives no `cause`, since a driver's errors carry the statement's values, and those may be the pool's secret. */
   #unavailable(error: NodeJS.ErrnoException): PaydrawError {
     if (this.driver.kindOf(error) === "missing") this.#prepared = undefined;
     if (hasCode(error, "invalid_input")) this.emit("warning", error.message);
@@ -144,7 +144,7 @@ export class Database extends EventEmitter<{ back: []; warning: [message: string
     );
   }
 
-  /** Routers have only a moment after an outage to write down what they routed in it, so polls are too slow. */
+  /** Watches for the database's return. Routers have only half a second to store their backlogs, so polls are too slow. */
   #probeLater(): void {
     if (this.#probe || this.#isClosed) return;
     const probe = async (): Promise<void> => {

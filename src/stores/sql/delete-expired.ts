@@ -3,7 +3,7 @@ import type { PoolTables } from "./pool-tables.js";
 import { raw, sql } from "./sql.js";
 import { toTime } from "./values.js";
 
-/** Few enough that the transaction holds nothing up. */
+/** This is few enough that the transaction holds up no payment. */
 const PAYMENTS_AT_ONCE = 250;
 
 /** Deletes some of what is past its time, and says whether there is more. */

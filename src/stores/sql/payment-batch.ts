@@ -5,7 +5,7 @@ import type { Counter, Fence, PaymentReadResult, PaymentWrite, PaymentWriteResul
 import { Plan } from "./plan.js";
 import type { PoolTables } from "./pool-tables.js";
 
-/** Rounds in a row that answer no step. Other routers cause a few at most, so past this the tables are at fault. */
+/** The most rounds in a row that may answer no step. Other routers cause a few at most, so more is a fault in the tables. */
 const MOST_IDLE_ROUNDS = 50;
 
 export interface Step {
@@ -43,7 +43,7 @@ export async function runBatch(tables: PoolTables, steps: Step[]): Promise<void>
   }
 }
 
-/** Gives the writes that nothing stands in the way of. */
+/** Answers the reads, and the writes that cannot be made. Gives the rest. */
 function answerFrom(seen: PoolData, steps: Step[]): Step[] {
   return steps.filter(({ key, fence, write, resolve }) => {
     const result = write ? obstacleTo(seen, write) : readPayment(seen, key, fence);

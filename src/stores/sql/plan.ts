@@ -24,7 +24,7 @@ export const sections = {
   /** One with no value is deleted. */
   documents: { name: "longName", value: "text", keep_ms: "integer" },
   appended: { log: "name", entry: "text", keep: "integer", first_number: "integer" },
-  /** Every router wants the same few, so they are locked last. See `CounterChange`. */
+  /** Every router writes the same few counters, so they are locked last. See `CounterChange`. */
   counters: {
     group_name: "name",
     counter_key: "key",
@@ -93,7 +93,7 @@ export class Plan {
     for (const add of adds) this.counters.add(add);
   }
 
-  /** Once for each key. */
+  /** Writes `record` over `old`. A plan may do this only once for each payment. */
   replace(old: PaymentRecord | undefined, record: PaymentRecord | undefined): void {
     const rows = this.#rows;
     if (old) {

@@ -134,7 +134,7 @@ function dataOf(rows: Row[]): PoolData {
     if (kind === "document") data.setDocument(fromExact(name), fromExact(text), undefined);
     if (kind === "counter")
       data.setCounter({ group: fromExact(group_name), name: fromExact(name) }, Number(number));
-    // With the revision that a write will be checked against, even if someone has edited the row by hand.
+    // The column's revision is the one that a write is checked against, even if someone has edited the row by hand.
     if (kind === "payment")
       data.setPayment(String(name), undefined, { ...JSON.parse(String(text)), revision: Number(number) });
   }

@@ -16,7 +16,7 @@ export async function listPayments(tables: PoolTables, query: PaymentQuery): Pro
   );
   const last = rows.length === query.limit ? records.at(-1) : undefined;
   return {
-    // Two broken texts may look alike in a column.
+    // `toShown` can make two malformed texts look alike in a column, so the records are checked again.
     records: records.filter((record) => matches(record, query)),
     next: last && { at: timeIn[query.order](last)!, key: last.key },
   };

@@ -19,7 +19,7 @@ for _, expected in ipairs(plan.expect) do
   if document(expected.field) ~= (ARGV[expected.text] or false) then return false end
 end
 
--- A full Redis refuses a script's first write or none of them, so the first is one that it would refuse.
+-- A full Redis refuses only a script's first write, and never a deletion. So this write comes first.
 redis.call("HSET", KEYS[1], "change:last", plan.revision)
 
 local values = {}

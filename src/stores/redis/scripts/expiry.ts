@@ -36,7 +36,7 @@ local function noticeEviction(key, field, mark)
   return true
 end
 
--- Comes before each add. It keeps the group half as long again as asked, so that few adds have to put it off.
+-- Comes before each add. It keeps the group half as long again as asked, so that few adds extend its expiry.
 local function keepGroup(key, field, mark, keepMs)
   keepMs = keepMs or math.huge
   if mark and tonumber(mark) >= now() + keepMs then return end

@@ -58,7 +58,7 @@ local function editIndex(key, signs)
 end
 
 local function applyJournal()
-  -- A full Redis allows this, and then the rest of the script's writes.
+  -- A full Redis allows this deletion, and after it the rest of the script's writes.
   local journal = redis.call("GETDEL", KEYS[1])
   if not journal then return end
   local signsByIndex, start = {}, 1

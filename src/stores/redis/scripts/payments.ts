@@ -47,7 +47,8 @@ for i, limited in ipairs(plan.limited) do
 end
 if not (fits and plan.writes) then return { found, values } end
 
--- A full Redis refuses a script's first write or none of them. Only a batch with no fence may start by deleting.
+-- A full Redis refuses only a script's first write, and never a deletion. So a router's batch fails here or not at
+-- all, while the store's own deletions, which have no fence, still go through.
 local sequence = plan.epoch and redis.call("HINCRBY", KEYS[3], plan.writer, "1") or 0
 local lines, from, set, size = ARGV[3], 1, {}, 0
 for i = 1, #expected do

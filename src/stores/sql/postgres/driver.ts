@@ -18,7 +18,7 @@ const ERRORS: Record<string, ErrorKind> = {
   "3D000": "login",
 };
 
-/** The statement under way gets the same error. With no listener, it would also end the process. */
+/** A client's `error` event needs a listener, or it ends the process. The statement under way gets the same error. */
 const ignore = (): void => {};
 
 /** It keeps no state in a session, and prepares no statement, so it works through a transaction-mode pooler. */
@@ -86,7 +86,7 @@ class PostgresSession implements Session {
     this.#prefix = prefix;
   }
 
-  /** Only a message with no parameters can hold two statements, and so set a timeout that a pooler keeps apart. */
+  /** Values are escaped inline, since only a message with no parameters can carry its own timeout through a pooler. */
   async query(statement: Sql): Promise<Row[]> {
     const text = statement.text((value) => this.#client.escapeLiteral(`${value}`));
     const results = await this.#client.query(`SET LOCAL statement_timeout = ${STATEMENT_MS}; ${text}`);
