@@ -133,10 +133,9 @@ export class PaymentCounters {
     }
     this.#countInHoldout(adds, before, -1);
     this.#countInHoldout(adds, after, 1);
-    for (const refund of after.refunds?.slice(before.refunds?.length) ?? []) {
-      const attempt = attemptOf(after, refund)!;
-      add(adds, this.usage(attempt.channel, attempt.currency, refund.day).volume, -refund.amount);
-      add(adds, this.#reporting.ofDay(after.merchant ?? "", attempt, refund.day).refunded, refund.amount);
+    if (before.refunds !== after.refunds || !isSameMerchant) {
+      this.#countRefunds(adds, before, -1);
+      this.#countRefunds(adds, after, 1);
     }
     return adds.filter(({ amount }) => amount !== 0);
   }
@@ -167,6 +166,15 @@ export class PaymentCounters {
     const ofHour = this.#reporting.ofHour(merchant, attempt, paidDay, answeredAt);
     add(adds, ofHour.paid, sign);
     add(adds, ofHour.amount, sign * amount);
+  }
+
+  #countRefunds(adds: CounterAdd[], record: PaymentRecord, sign: number): void {
+    for (const refund of record.refunds ?? []) {
+      const attempt = attemptOf(record, refund)!;
+      const amount = sign * refund.amount;
+      add(adds, this.usage(attempt.channel, attempt.currency, refund.day).volume, -amount);
+      add(adds, this.#reporting.ofDay(record.merchant ?? "", attempt, refund.day).refunded, amount);
+    }
   }
 
   #countRate(adds: CounterAdd[], attempt: Attempt, sign: number, limits?: Limits): void {

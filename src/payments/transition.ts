@@ -22,6 +22,7 @@ import {
   isPaid,
   outcomeOf,
   type PaymentRecord,
+  type Refund,
   refundedOf,
 } from "./record.js";
 import type { Annotation, PaymentEvent, RefundRequest, Settlement } from "./types.js";
@@ -88,15 +89,26 @@ function open(record: PaymentRecord, attempt: Attempt): Transition {
   const known = attemptOf(record, attempt) ?? record.attempts.find((other) => mayBeSuccessOf(other, attempt));
   if (!known) return { record: insert(record, attempt), events };
   if (!known.unrouted) return { record: replace(record, known, markInDoubt(record, known)), events: [] };
+  const joined = joinRouting(record, known, attempt);
+  return { record: joined.record, events: [...events, ...joined.events] };
+}
 
-  // The attempt's success reached the store first. What was only a guess then is replaced, and the answer is kept.
+/** The attempt's success reached the store first. What had to be guessed then is replaced, and its outcome is kept. */
+function joinRouting(record: PaymentRecord, known: Attempt, attempt: Attempt): Transition {
   const { unrouted, channel, reference, at, day, expiresAt, amount, currency, ...answer } = known;
-  const others = amended(record, { attempts: record.attempts.filter((it) => it !== known) });
-  if (isWrongAmount(attempt, unrouted)) {
-    const flagged = flagWrongAmount(insert(others, attempt), attempt, unrouted);
-    return { record: flagged.record, events: [...events, ...flagged.events] };
-  }
-  return { record: insert(others, { ...attempt, ...answer, reserved: undefined }), events };
+  const moved = (refund: Refund): Refund => ({
+    ...refund,
+    reference: attempt.reference,
+    // A reversal gave back the whole amount, which may not have been known.
+    ...(known.reversed && { id: attempt.reference, amount: attempt.amount ?? 0 }),
+  });
+  const others = amended(record, {
+    attempts: record.attempts.filter((it) => it !== known),
+    refunds: record.refunds?.map((refund) => (refund.reference === reference ? moved(refund) : refund)),
+  });
+  if (!known.reversed && isWrongAmount(attempt, unrouted!))
+    return flagWrongAmount(insert(others, attempt), attempt, unrouted!);
+  return { record: insert(others, { ...attempt, ...answer, reserved: undefined }), events: [] };
 }
 
 function withdraw(record: PaymentRecord, revision: number): Transition {

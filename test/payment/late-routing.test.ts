@@ -68,15 +68,26 @@ test.each([
 
 test("a reversal that is stored before its routing stands", async () => {
   const { router, other, reconnect } = await outage();
-  const { reference } = await router.route(payment({ first: true }));
-  const success = { reference, outcome: "success", amount: 100, currency: "CNY" };
+  const { paymentId, reference } = await router.route(payment({ first: true }));
+  const success = { paymentId, attempt: 1, outcome: "success" };
   await other.report(success);
-  await other.report({ reference, outcome: "voided", reversed: true });
+  await other.report({ ...success, outcome: "voided", reversed: true });
   await reconnect(other);
   await reconnect(router);
   await other.report(success);
   expect((await other.payment({ reference })).state).toBe("free");
   expect(await totalsOf(other)).toMatchObject([{ attempts: 1, paid: 1, amount: 100, refunded: 100 }]);
+});
+
+test("a refund that is stored before its routing moves to the attempt's channel, and still counts", async () => {
+  const { router, other, reconnect } = await outage();
+  const { paymentId } = await router.route(payment({ first: true }));
+  await other.report({ paymentId, attempt: 1, outcome: "success", amount: 100, currency: "CNY" });
+  await reconnect(other);
+  await other.refund({ paymentId, id: "r1", amount: 60 });
+  await reconnect(router);
+  await expect(other.refund({ paymentId, id: "r2", amount: 60 })).rejects.toThrow("the 40 that is left");
+  expect(await totalsOf(other)).toMatchObject([{ channel: "a", paid: 1, amount: 100, refunded: 60 }]);
 });
 
 test("without the store too, one payment's reference cannot pay another", async () => {
