@@ -174,7 +174,7 @@ export function attemptOf(
 }
 
 export function outcomeOf({ reported }: Attempt): Outcome | undefined {
-  return reported[reported.length - 1];
+  return reported.at(-1);
 }
 
 export function stateOfAttempt(attempt: Attempt): PaymentState {
