@@ -44,12 +44,17 @@ const {
       .default(Object.keys(parts)),
   )
   .option("--scenario <text>", "only the scenarios that have this in their names", "")
-  .option("--seed <number>", "from which the QR and card scenarios are generated", wholeNumber, 1)
+  .option(
+    "--seed <number>",
+    "from which the payments, and the QR and card scenarios, are generated",
+    wholeNumber,
+    1,
+  )
   .option("--runs <number>", "of each scenario, each with other payments", wholeNumber, 10)
   .parse()
   .opts();
 
-const seeds = Array.from({ length: runs }, (_, place) => place + 1);
+const seeds = Array.from({ length: runs }, (_, place) => seed * 1_000 + place);
 const chosen = (entries) => entries.filter(({ name }) => name.includes(wanted));
 const percent = (fraction) => `${(fraction * 100).toFixed(2)}%`;
 const times = (ratio) => `${ratio.toFixed(2)}×`;

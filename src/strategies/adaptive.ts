@@ -1,3 +1,4 @@
+import { limits } from "../limits.js";
 import type { PaymentTraits } from "../payments/types.js";
 import { fitShares, marginalLeader } from "./bounds.js";
 import { Pacing } from "./pacing.js";
@@ -7,7 +8,7 @@ import type { Group } from "./statistics/channel.js";
 import type { Candidates, Factor, RebateStatus } from "./strategy.js";
 import type { TableView } from "./table-view.js";
 import { feeShare, hasBounds, marginOf, percent, type Terms } from "./terms.js";
-import { ChannelEstimate, type FeatureProspect, SmallAmounts } from "./trials.js";
+import { Amounts, AVERAGE, ChannelEstimate, type FeatureProspect, type Smallness } from "./trials.js";
 import { Weighted } from "./weighted.js";
 
 /** The table's weights count until the competing channels have had this many outcomes. */
@@ -28,8 +29,8 @@ const ORDER_PROBE = { everySeconds: 50, leastPaymentsBetween: 25 };
 /** What one channel offers for the payment in hand. */
 interface Offer {
   estimate: ChannelEstimate;
-  /** Of the payment's features, and how they together change the channel's odds. */
-  effects: FeatureProspect[];
+  terms: Terms;
+  /** How the payment's features together change the channel's odds. */
   oddsRatio: number;
   chance: number;
   /** What a success keeps, as a part of the amount. */
@@ -44,6 +45,17 @@ interface Ranking {
   leader: Offer;
 }
 
+/** What is kept for one set of candidates, so that weighing a payment allocates nothing. */
+interface Contest extends Ranking {
+  round: number;
+  /** The sum of the estimates' versions. */
+  version: number;
+  /** By feature, and then by place. */
+  readonly prospects: Map<string, FeatureProspect[]>;
+  /** By currency. */
+  readonly amounts: Map<string | undefined, Amounts>;
+}
+
 /** Sends payments where they are worth most, and tries the other channels as often as that pays. */
 export class Adaptive extends Weighted {
   readonly #margin: number;
@@ -51,7 +63,7 @@ export class Adaptive extends Weighted {
   readonly #isBounded: boolean;
   /** By channel index. */
   readonly #estimates: (ChannelEstimate | undefined)[];
-  readonly #smallAmounts = new WeakMap<Group, Map<string | undefined, SmallAmounts>>();
+  readonly #contests = new WeakMap<Group, Contest>();
   #plannedInRound = -1;
   #payments = 0;
 
@@ -122,59 +134,103 @@ export class Adaptive extends Weighted {
   #estimateOf(index: number): ChannelEstimate {
     const { statistics, terms } = this.view;
     this.#estimates[index] ??= new ChannelEstimate(statistics.channel(terms[index]!.id));
-    return this.#estimates[index].refresh(statistics.round);
+    return this.#estimates[index];
   }
 
-  /** Sets each weight to the channel's odds against the leader. */
-  #rank(candidates: Candidates, payment: PaymentTraits | undefined): Ranking {
-    const { indexes, weights } = candidates;
+  #contestOf(group: Group, indexes: number[]): Contest {
     const { statistics, terms } = this.view;
-    const group = this.view.compete(candidates, payment);
+    let contest = this.#contests.get(group);
+    if (contest?.round === statistics.round) return contest;
+    if (!contest) {
+      const offers = indexes.map((index) => ({
+        estimate: this.#estimateOf(index),
+        terms: terms[index]!,
+        oddsRatio: 1,
+        chance: 0,
+        worth: 0,
+        value: 0,
+      }));
+      contest = {
+        offers,
+        leader: offers[0]!,
+        round: -1,
+        version: -1,
+        prospects: new Map(),
+        amounts: new Map(),
+      };
+      this.#contests.set(group, contest);
+    }
+    contest.round = statistics.round;
     group.refresh(statistics.round, statistics.now);
     this.#replan();
+    let version = 0;
+    for (const { estimate } of contest.offers) {
+      estimate.refresh(statistics.round);
+      version += estimate.version;
+    }
+    if (version !== contest.version || contest.prospects.size > limits.featuresPerChannel)
+      contest.prospects.clear();
+    contest.version = version;
+    return contest;
+  }
 
-    const features = payment ? statistics.features.of(payment) : [];
-    const offers = indexes.map((index): Offer => {
-      const estimate = this.#estimateOf(index);
-      const effects = estimate.effectsOf(features);
-      const oddsRatio = effects.reduce((product, { effect }) => product * effect.oddsRatio, 1);
-      const chance = scaleOdds(estimate.chance, oddsRatio);
-      const worth = this.#worth(index, payment);
-      return { estimate, effects, oddsRatio, chance, worth, value: chance * worth };
-    });
-    let leader = offers.reduce((best, offer) => (offer.value > best.value ? offer : best));
+  /** Sets each weight to the channel's odds against the leader. What it gives holds until it is next called. */
+  #rank(candidates: Candidates, payment: PaymentTraits | undefined): Ranking {
+    const { count, indexes, weights } = candidates;
+    const group = this.view.compete(candidates, payment);
+    const contest = this.#contestOf(group, indexes);
+    const { offers, prospects } = contest;
+    const columns: FeatureProspect[][] = [];
+    for (const id of payment ? this.view.statistics.features.of(payment) : []) {
+      if (!prospects.has(id))
+        prospects.set(
+          id,
+          offers.map(({ estimate }) => estimate.prospectOf(id)),
+        );
+      columns.push(prospects.get(id)!);
+    }
+
+    let leader = offers[0]!;
+    for (let place = 0; place < count; place++) {
+      const offer = offers[place]!;
+      offer.oddsRatio = 1;
+      for (const column of columns) offer.oddsRatio *= column[place]!.oddsRatio;
+      offer.chance = scaleOdds(offer.estimate.chance, offer.oddsRatio);
+      offer.worth = this.#worth(indexes[place]!, payment);
+      offer.value = offer.chance * offer.worth;
+      if (offer.value > leader.value) leader = offer;
+    }
     if (leader.estimate.hasNeverFailed) leader = cheapestOfFlawless(offers, leader);
     if (this.#isBounded)
       leader = marginalLeader(
         offers,
-        indexes.map((index) => terms[index]!),
+        offers.map(({ terms }) => terms),
       );
+    contest.leader = leader;
 
-    const smallness = this.#smallness(group, payment);
+    const smallness = this.#smallness(contest, payment);
     const isNew = group.outcomes < OUTCOMES_TO_GO_ON;
-    offers.forEach(({ estimate, effects, oddsRatio, worth, value }, place) => {
+    // Nothing can do better than a cheaper channel that never fails.
+    const isUnbeatable = !isNew && leader.estimate.hasNeverFailed;
+    for (let place = 0; place < count; place++) {
+      const { estimate, oddsRatio, worth, value } = offers[place]!;
       let odds = value > leader.value ? ODDS.full : 1;
-      // Nothing can do better than a cheaper channel that never fails.
-      if (!isNew && leader.estimate.hasNeverFailed && value < leader.value && worth < leader.worth)
-        odds = ODDS.least;
-      else if (value < leader.value) {
-        const trial = estimate.trialOdds(leader.value / worth, oddsRatio, effects, smallness);
+      if (value < leader.value) {
+        const trial =
+          isUnbeatable && worth < leader.worth
+            ? 0
+            : estimate.trialOdds(leader.value / worth, oddsRatio, columns, place, smallness);
         odds = Math.min(1, Math.max(ODDS.least, trial));
       }
       weights[place] = isNew ? weights[place]! * odds : odds;
-    });
-    return { offers, leader };
+    }
+    return contest;
   }
 
-  #smallness(group: Group, payment: PaymentTraits | undefined): number {
-    if (payment?.amount === undefined) return 1;
-    const byCurrency = this.#smallAmounts.get(group) ?? new Map<string | undefined, SmallAmounts>();
-    let amounts = byCurrency.get(payment.currency);
-    if (!amounts) {
-      amounts = new SmallAmounts();
-      this.#smallAmounts.set(group, byCurrency.set(payment.currency, amounts));
-    }
-    return amounts.factor(payment.amount, this.view.statistics.round);
+  #smallness({ amounts }: Contest, payment: PaymentTraits | undefined): Smallness {
+    if (payment?.amount === undefined) return AVERAGE;
+    if (!amounts.has(payment.currency)) amounts.set(payment.currency, new Amounts());
+    return amounts.get(payment.currency)!.smallness(payment.amount, this.view.statistics.round);
   }
 
   #worth(index: number, payment: PaymentTraits | undefined): number {

@@ -76,7 +76,7 @@ export class Learning {
         ({ reference, unrouted }) => reference === attempt.reference && !unrouted,
       );
       if (was >= 0) addCounts(counts, countsOf(before.attempts[was]!, before.attempts[was + 1]), -1);
-      const features = this.#statistics.features.ofTraits(attempt).join("") + (attempt.features ?? "");
+      const features = this.#statistics.features.ofTraits(attempt).joined + (attempt.features ?? "");
       this.#buffer.add(attempt.channel, attempt, features, attempt.at, counts);
     });
     this.#shareSoon();
@@ -84,7 +84,7 @@ export class Learning {
 
   /** An outcome of a channel that `pick` or the Redis List chose. */
   observe(channel: string, payment: PaymentTraits, outcome: Outcome, latencyMs: number | undefined): void {
-    const features = this.#statistics.features.ofTraits(payment).join("");
+    const features = this.#statistics.features.ofTraits(payment).joined;
     this.#buffer.add(channel, payment, features, undefined, countsOfObserved(outcome));
     this.#buffer.timed(channel, latencyMs);
     this.#shareSoon();

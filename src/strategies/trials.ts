@@ -4,6 +4,7 @@ import type { ChannelStatistics } from "./statistics/channel.js";
 import type { EffectEstimate } from "./statistics/effects.js";
 import { isAmount } from "./statistics/features.js";
 import type { Possibility, RateEstimator } from "./statistics/rate-estimator.js";
+import { GRID } from "./statistics/spike-and-slab.js";
 
 // How often a channel that is not the best is tried. A trial costs the gap to the best on each payment that it
 // takes. Not holding one costs the expected improvement on every payment, and that grows back after each trial.
@@ -14,8 +15,15 @@ import type { Possibility, RateEstimator } from "./statistics/rate-estimator.js"
 const URGE = { perRipeness: 0.25, most: 7 };
 /** The gap varies from payment to payment, with fixed fees and with features. Odds are kept for so many sizes. */
 const GAP_STEPS = 48;
-/** How strongly trials lean to small amounts, and the most and least that an amount can change their odds by. */
-const SMALL_AMOUNTS = { lean: 2, most: 60, least: 0.01, averaged: 500 };
+/** The odds of trials for features are worked out again once the channel's chance has moved this far. */
+const STALE_CHANCE = 0.02;
+/**
+ * A channel with few outcomes may hide an effect that no estimate foresees, so it also gets any payment on which it
+ * would lose less than this many average amounts, divided by its outcomes.
+ */
+const SURVEY = { payments: 1.5, leastGap: 0.05 };
+/** The most times smaller than the average that an amount counts as, and the least that it multiplies odds by. */
+const SMALL_AMOUNTS = { most: 30, least: 0.01, averaged: 500 };
 
 /** What may be gained if a channel's rate is really above the one at which it would match the best. */
 interface Upside {
@@ -39,30 +47,40 @@ function trialOdds(upside: Upside, mean: number, bar: number, agePerPayment: num
 }
 
 /** The odds of trying a channel because it may suit one feature better than is thought, by `gap` or more. */
-function featureTrialOdds(effect: EffectEstimate, gap: number, agePerPayment: number): number {
-  const bar = effect.rate + gap;
+function featureTrialOdds(
+  effect: EffectEstimate,
+  chance: number,
+  gap: number,
+  agePerPayment: number,
+): number {
+  const { weights, priors, hazard, oddsRatio, share } = effect;
+  const rate = scaleOdds(chance, oddsRatio);
+  const bar = rate + gap;
   const upside = { improvement: 0, chance: 0, growth: 0 };
-  for (const { rate, weight, growth } of effect.upside) {
-    if (rate <= bar) break;
-    upside.improvement += weight * (rate - bar);
-    upside.chance += weight;
-    upside.growth += growth * (rate - bar);
+  for (let at = 0; at < weights.length; at++) {
+    const excess = scaleOdds(chance, GRID[at]!.ratio) - bar;
+    if (excess <= 0) break;
+    upside.improvement += weights[at]! * excess;
+    upside.chance += weights[at]!;
+    upside.growth += hazard * priors[at]! * excess;
   }
   // What is learned is of use only on the payments that have the feature.
-  return trialOdds(upside, effect.rate, bar, agePerPayment / effect.share);
+  return trialOdds(upside, rate, bar, agePerPayment / share);
 }
 
 /** Steps are finest where gaps are small. */
 const stepOf = (gap: number): number => Math.round(GAP_STEPS * Math.sqrt(Math.max(0, gap)));
 const gapAt = (step: number): number => (Math.max(0.5, step) / GAP_STEPS) ** 2;
 
+/** What is believed of one feature on one channel, and the odds of a trial for its sake. */
 export interface FeatureProspect {
   effect: EffectEstimate;
+  oddsRatio: number;
   isAmount: boolean;
-  /** The channel's estimator when this was last found to be current. */
-  estimator: RateEstimator | undefined;
-  oddsByGap: number[];
+  oddsByGap: Float64Array;
 }
+
+const unknownOdds = (): Float64Array => new Float64Array(GAP_STEPS + 1).fill(-1);
 
 /** A channel's prospects. They are worked out again only once they are out of date. */
 export class ChannelEstimate {
@@ -70,63 +88,84 @@ export class ChannelEstimate {
   /** The chance that an ordinary payment sent now succeeds. */
   chance = 0;
   hasNeverFailed = true;
+  /** Rises when the prospects of its features are dropped. */
+  version = 0;
   #round = -1;
   #estimator: RateEstimator | undefined;
   #outlook: Possibility[] = [];
   #agePerPayment = 0;
-  #oddsByGap: number[] = [];
-  readonly #effects = new Map<string, FeatureProspect>();
+  #surveyBudget = 0;
+  readonly #oddsByGap = unknownOdds();
+  readonly #prospects = new Map<string, FeatureProspect>();
+  #prospectsFor = { effects: {}, chance: 0 };
 
   constructor(statistics: ChannelStatistics) {
     this.statistics = statistics;
   }
 
-  refresh(round: number): this {
-    if (round === this.#round) return this;
+  refresh(round: number): void {
+    if (round === this.#round) return;
     this.#round = round;
-    const { estimator, age, group, rate } = this.statistics;
+    const { estimator, group, rate, attempts, outcomes } = this.statistics;
     this.hasNeverFailed = rate.hasNeverFailed;
-    if (estimator === this.#estimator) return this;
-    this.#estimator = estimator;
-    this.#outlook = estimator.outlook(age, group);
-    this.#agePerPayment = group.agePerAttempt;
-    this.#oddsByGap = [];
-    this.chance = this.#outlook.reduce((sum, { weight, mean }) => sum + weight * mean, 0);
-    return this;
+    this.#surveyBudget = (SURVEY.payments * group.improvementPrior) / (1 + Math.max(attempts, outcomes));
+    if (estimator !== this.#estimator) {
+      this.#estimator = estimator;
+      this.#outlook = this.statistics.outlook;
+      this.#agePerPayment = group.agePerAttempt;
+      this.#oddsByGap.fill(-1);
+      this.chance = this.#outlook.reduce((sum, { weight, mean }) => sum + weight * mean, 0);
+    }
+    const effects = this.statistics.effects.refresh();
+    if (
+      effects === this.#prospectsFor.effects &&
+      Math.abs(this.chance - this.#prospectsFor.chance) < STALE_CHANCE
+    )
+      return;
+    this.#prospectsFor = { effects, chance: this.chance };
+    this.#prospects.clear();
+    this.version++;
   }
 
-  /** What is believed of each of a payment's features. */
-  effectsOf(features: string[]): FeatureProspect[] {
-    return features.map((id) => {
-      const known = this.#effects.get(id);
-      if (known && known.estimator === this.#estimator) return known;
+  prospectOf(id: string): FeatureProspect {
+    let prospect = this.#prospects.get(id);
+    if (!prospect) {
       const effect = this.statistics.effects.estimate(id);
-      const oddsByGap = known?.effect === effect ? known.oddsByGap : [];
-      const prospect = { effect, isAmount: isAmount(id), estimator: this.#estimator, oddsByGap };
-      if (this.#effects.size >= limits.featuresPerChannel) this.#effects.clear();
-      this.#effects.set(id, prospect);
-      return prospect;
-    });
+      prospect = { effect, oddsRatio: effect.oddsRatio, isAmount: isAmount(id), oddsByGap: unknownOdds() };
+      if (this.#prospects.size >= limits.featuresPerChannel) this.#prospects.clear();
+      this.#prospects.set(id, prospect);
+    }
+    return prospect;
   }
 
-  /** Against a channel that it would match if this payment's chance were `bar`. */
-  trialOdds(bar: number, oddsRatio: number, effects: FeatureProspect[], smallness: number): number {
+  /** Against a channel that it would match if this payment's chance were `bar`. `place` is its own in each column. */
+  trialOdds(
+    bar: number,
+    oddsRatio: number,
+    columns: FeatureProspect[][],
+    place: number,
+    smallness: Smallness,
+  ): number {
     if (bar >= 1) return 0;
-    const step = stepOf(bar - scaleOdds(this.chance, oddsRatio));
+    const gap = bar - scaleOdds(this.chance, oddsRatio);
+    const step = stepOf(gap);
     const ordinaryStep = oddsRatio === 1 ? step : stepOf(scaleOdds(bar, 1 / oddsRatio) - this.chance);
     // A payment that is hard here for a known reason is a dear way to learn about the others.
-    let odds = smallness * this.#ordinaryOdds(ordinaryStep) * Math.min(1, oddsRatio);
-    for (const { effect, isAmount, oddsByGap } of effects) {
-      oddsByGap[step] ??= featureTrialOdds(effect, gapAt(step), this.#agePerPayment);
-      // A band of amount can be tried only with its own amounts.
-      odds += oddsByGap[step] * (isAmount ? Math.min(1, Math.sqrt(smallness)) : smallness);
+    let odds = smallness.odds * this.#ordinaryOdds(ordinaryStep) * Math.min(1, oddsRatio);
+    for (const column of columns) {
+      const { effect, isAmount, oddsByGap } = column[place]!;
+      if (oddsByGap[step]! < 0)
+        oddsByGap[step] = featureTrialOdds(effect, this.chance, gapAt(step), this.#agePerPayment);
+      // For a band of amount, what a trial may gain goes with the amount as its cost does.
+      odds += oddsByGap[step]! * (isAmount ? 1 : smallness.odds);
     }
-    return odds;
+    const survey = (this.#surveyBudget * Math.max(0, smallness.inAverage - 1)) / (gap + SURVEY.leastGap);
+    return odds + survey * survey * survey;
   }
 
   #ordinaryOdds(step: number): number {
-    const known = this.#oddsByGap[step];
-    if (known !== undefined) return known;
+    const known = this.#oddsByGap[step]!;
+    if (known >= 0) return known;
     const bar = this.chance + gapAt(step);
     const odds = bar >= 1 ? 0 : trialOdds(this.#upside(bar), this.chance, bar, this.#agePerPayment);
     this.#oddsByGap[step] = odds;
@@ -162,34 +201,41 @@ export class ChannelEstimate {
   }
 }
 
-/** Moves trials to the small amounts of one currency, where they teach as much and cost less. */
-export class SmallAmounts {
+/** How small a payment is among those of its currency. Trials with small amounts teach as much, and cost less. */
+export interface Smallness {
+  /** What to multiply the odds of a trial by. */
+  odds: number;
+  /** How many such payments make up an average amount. */
+  inAverage: number;
+}
+
+export const AVERAGE: Smallness = { odds: 1, inAverage: 1 };
+
+/** The amounts of one currency, which are taken to be log-normal. */
+export class Amounts {
   #count = 0;
   #mean = 0;
   #variance = 0;
   /** As of one round of learning, within which one amount always gets one answer. */
   #standing = { round: -1, mean: 0, deviation: 0 };
 
-  /** What to multiply the odds of a trial by, for a payment of this amount. Amounts are taken to be log-normal. */
-  factor(amount: number, round: number): number {
+  smallness(amount: number, round: number): Smallness {
     if (round !== this.#standing.round)
       this.#standing = {
         round,
         mean: this.#mean,
         deviation: this.#count < 20 ? 0 : Math.sqrt(this.#variance),
       };
-    const log = Math.log1p(amount);
+    const log = Math.log(1 + amount);
     const step = 1 / Math.min(SMALL_AMOUNTS.averaged, ++this.#count);
     const gap = log - this.#mean;
     this.#mean += step * gap;
     this.#variance = (1 - step) * (this.#variance + step * gap * gap);
 
     const { mean, deviation } = this.#standing;
-    if (deviation < 0.01) return 1;
-    const lean = SMALL_AMOUNTS.lean * Math.min(1, deviation);
-    const factor = Math.exp(
-      (-lean * (log - mean)) / deviation - (lean * lean) / 2 + lean * Math.min(1.5, deviation),
-    );
-    return Math.min(SMALL_AMOUNTS.most, Math.max(SMALL_AMOUNTS.least, factor));
+    if (deviation < 0.01) return AVERAGE;
+    const inAverage = Math.min(SMALL_AMOUNTS.most, Math.exp(mean + (deviation * deviation) / 2 - log));
+    // Both what a trial costs and how long it takes to fall due go with its amount.
+    return { odds: Math.max(SMALL_AMOUNTS.least, inAverage * inAverage), inAverage };
   }
 }

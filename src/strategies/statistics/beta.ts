@@ -12,8 +12,6 @@ export interface Evidence {
   unpaid: number;
   /** How many of those would have been paid by now, if every one were to be paid in the end. */
   due: number;
-  /** The odds of success of payments like these, over those of the channel's ordinary payment. */
-  oddsRatio: number;
 }
 
 /** The rate whose odds are `ratio` times those of `rate`. */
@@ -65,32 +63,23 @@ export class BetaComponent implements BetaParameters {
    * has the likelihood 1 − rate × due / unpaid, which expectation–maximisation turns into part of a failure.
    */
   observe(evidence: Evidence): number {
-    const { successes, declines, faults, unpaid, due, oddsRatio } = evidence;
-    const failures = declines + faults;
+    const { successes, declines, faults, unpaid, due } = evidence;
     const alpha = this.mean * this.strength;
     const beta = this.strength - alpha;
-    // A failure says less of the channel where payments are hard, and a success where they are easy.
-    const up = successes * Math.min(1, 1 / oddsRatio);
-    const downWith = (lost: number): number => (failures + lost) * Math.min(1, oddsRatio);
-    const meanWith = (down: number): number => (alpha + up) / (this.strength + up + down);
+    const answers = successes + declines + faults;
+    const meanWith = (lost: number): number => (alpha + successes) / (this.strength + answers + lost);
 
-    let down = downWith(unpaid > 0 ? Math.max(0, (due / unpaid) * (successes + unpaid) - successes) : 0);
-    for (let round = 0; unpaid > 0 && round < 2; round++)
-      down = downWith(writtenOff(evidence, scaleOdds(meanWith(down), oddsRatio)));
-    const mean = meanWith(down);
+    let lost = unpaid > 0 ? Math.max(0, (due / unpaid) * (successes + unpaid) - successes) : 0;
+    for (let round = 0; unpaid > 0 && round < 2; round++) lost = writtenOff(evidence, meanWith(lost));
+    const mean = meanWith(lost);
 
     // The marginal likelihood is likelihood × prior / posterior at any one point, here the new mean.
-    let log = logBetaRatio(alpha, beta, up, down);
-    if (unpaid > 0 || oddsRatio !== 1) {
-      const rate = scaleOdds(mean, oddsRatio);
-      log += successes * Math.log(rate) + failures * Math.log1p(-rate);
-      log -= up * Math.log(mean) + down * Math.log1p(-mean);
-      if (unpaid > 0) log += unpaid * Math.log1p((-rate * due) / unpaid);
-    }
+    let log = logBetaRatio(alpha, beta, successes, declines + faults + lost);
+    if (unpaid > 0) log += unpaid * Math.log1p((-mean * due) / unpaid) - lost * Math.log1p(-mean);
     log += logBetaRatio(this.declines, this.faults, declines, faults);
 
     this.mean = mean;
-    this.strength += up + down;
+    this.strength += answers + lost;
     this.declines += declines;
     this.faults += faults;
     return log;

@@ -3,8 +3,9 @@ import { Cohorts, type SavedCohorts } from "./cohorts.js";
 import { type Conversion, conversionOf } from "./conversion.js";
 import type { ChannelDelta, Row } from "./delta.js";
 import { FeatureEffects, type Host, type SavedEffect } from "./effects.js";
+import { likePeers } from "./likeness.js";
 import { PeerGroup } from "./peers.js";
-import { RateEstimator, type SavedEstimator } from "./rate-estimator.js";
+import { type Possibility, RateEstimator, type SavedEstimator } from "./rate-estimator.js";
 import { type Answers, RecentAnswers } from "./recent.js";
 import { SuccessRate } from "./success-rate.js";
 
@@ -93,7 +94,11 @@ export class ChannelStatistics implements Host {
   }
 
   get rate(): SuccessRate {
-    this.#rate ??= new SuccessRate(RateEstimator.fresh(this.age, this.group), this.effects);
+    this.#rate ??= new SuccessRate(
+      RateEstimator.fresh(this.age, this.group),
+      this.effects,
+      () => this.#pool.size,
+    );
     return this.#rate;
   }
 
@@ -103,6 +108,13 @@ export class ChannelStatistics implements Host {
     if (this.#current?.round !== round)
       this.#current = { round, estimator: this.rate.current(this.methods, now, this.age, this.group) };
     return this.#current.estimator;
+  }
+
+  /** What that rate may be now, with weights that sum to 1. */
+  get outlook(): Possibility[] {
+    const { estimator } = this;
+    const competitors = this.competitors.map((other) => other.estimator);
+    return likePeers(estimator.outlook(this.age, this.group), estimator, competitors);
   }
 
   /** A payment of this method had the group's channels to choose from. A pick with no payment says less about that. */
@@ -198,7 +210,8 @@ export class ChannelStatistics implements Host {
     const finding = { rate: rateOn(this), elsewhere: others.successes / others.payments };
     const gap = finding.rate - finding.elsewhere;
     const ordinaryGap = this.estimator.mean - others.ordinarySuccesses / others.payments;
-    const isClear = Math.abs(gap - ordinaryGap) >= FINDING.gap && gap * (gap - ordinaryGap) > 0;
+    const isClear =
+      Math.min(Math.abs(gap), Math.abs(gap - ordinaryGap)) >= FINDING.gap && gap * (gap - ordinaryGap) > 0;
     return isClear ? finding : undefined;
   }
 
@@ -222,7 +235,7 @@ export class ChannelStatistics implements Host {
     this.#ageOffset = age - this.group.age;
     this.outcomes = outcomes;
     this.recent.add(recent);
-    if (rate) this.#rate = new SuccessRate(new RateEstimator(rate), this.effects);
+    if (rate) this.#rate = new SuccessRate(new RateEstimator(rate), this.effects, () => this.#pool.size);
     this.effects.load(effects);
     for (const saved of methods) {
       const cohorts = new Cohorts(saved.method, saved.isObserved);

@@ -1,42 +1,47 @@
 import { limits } from "../../limits.js";
+import { LARGER, REACH, type Side, SMALLER } from "./amount-curve.js";
+import type { Batch } from "./batch.js";
 import { oddsRatio, scaleOdds } from "./beta.js";
-import { isAmount, nameIn, neighbourBand } from "./features.js";
+import { contrastsOf, periodsOf, stretchesOf } from "./contrast.js";
+import { bandIn, isAmount, nameIn, withBand } from "./features.js";
 import {
-  dot,
-  EffectLikelihood,
   GRID,
+  hazardOf,
+  IF_RELEVANT,
   type Likelihood,
+  likelihoodAt,
+  NO_OUTCOMES,
   NONE,
+  type OnGrid,
+  type Posterior,
   posteriorOf,
+  priorOfValue,
   relevanceOf,
-  type SavedLikelihood,
+  type Stretch,
   UNKNOWN,
-  withNeighbours,
+  withStretch,
 } from "./spike-and-slab.js";
 
 // A logistic model with a spike-and-slab prior. A payment's odds on a channel are the channel's own, times an
 // effect for each of its features. An effect is mostly none at all; otherwise it is shared by the channels that
 // compete, or is one channel's own.
 
-/** So many bands of amount on each side lend a band their evidence. */
-const BANDS_HEARD = 5;
 /** The age over which a feature's share of the traffic is averaged, and the steps in which that is done. */
 const TRAFFIC_AGE = { memory: 600, step: 60 };
-/** A feature is set against the rest of the channel's last so many outcomes, which count once they weigh so much. */
-const CONTRAST = { outcomes: 300, information: 3 };
 /** A feature that nearly every payment has cannot be told apart from the channel itself. */
 const UNIVERSAL = 0.95;
-/** Outcomes are put by until there are this many, or they surprise by this many. */
-const HELD = { outcomes: 40, surprise: 0.9 };
-/** An estimate is worked out again at this age, or once the channel's rate has moved this far. */
-const STALE = { age: 40, rate: 0.03 };
+/** A channel's own rate is that of the band of amount which this part of the payments do not reach. */
+const ORDINARY_AMOUNT = 0.35;
+/** Estimates are worked out again at this age. */
+const STALE_AGE = 60;
 /** An effect counts for nothing until it has the first chance, fully from the second, and is found at the third. */
 const CHANCE = { heeded: 0.15, believed: 0.45, found: 0.95 };
-/** An effect this bad, on payments that used to succeed, is taken for an outage and not for a rule of the channel. */
-const TROUBLE = { ratio: 0.2, afterSuccesses: 20 };
-/** Odds ratios: an effect under the first is suspected, and one that falls by the second has dropped suddenly. */
-const SUSPECT = 0.7;
-const SUDDEN_DROP = 0.5;
+/** A smaller change of an effect, in log odds, is not worth counting outcomes again for. */
+const MOVED = 0.1;
+/** A larger one has the competitors fitted again too. */
+const NEWS = 0.3;
+/** The logarithm of the likelihood ratio at which a run of outcomes calls for a fit, and the odds ratio it supposes. */
+const ALARM = { evidence: 4, ratio: 8 };
 /** Until the competing channels have had so many outcomes, no effect is worth working out. */
 const LEAST_OUTCOMES = 30;
 /** About how many effects a whole pool keeps. */
@@ -52,89 +57,63 @@ export interface Host {
 }
 
 /** What is believed of one feature on one channel. */
-export interface EffectEstimate {
+export interface EffectEstimate extends Posterior {
   oddsRatio: number;
   /** The feature's part of the traffic of the channel and its competitors. */
   share: number;
-  /** The chance that the channel differs from its competitors in this. */
-  own: number;
-  /** The channel's rate with this feature alone, and the higher rates that it may really be, highest first. */
-  rate: number;
-  upside: { rate: number; weight: number; growth: number }[];
+  /** How fast the effect is forgotten. */
+  hazard: number;
 }
 
-const NO_EFFECT: EffectEstimate = { oddsRatio: 1, share: 1, own: 0, rate: 0, upside: [] };
+export const NO_EFFECT: EffectEstimate = {
+  oddsRatio: 1,
+  share: 1,
+  hazard: 0,
+  own: 0,
+  weights: [],
+  priors: IF_RELEVANT,
+};
 
-/** The odds of payments with a feature have just been found to be lower by this factor. */
-export interface Drop {
-  id: string;
-  factor: number;
-}
-
-/** A channel's rate has taken up a part of any effect that was not known, and must now be set right. */
-interface Lesson {
-  /** The factor on its odds that does so for an effect which has long been there. */
-  correction: number;
-  drops: Drop[];
-}
-
-export type SavedEffect = SavedLikelihood & { id: string };
-
-/** How a channel's latest outcomes, or those of them with one feature, stand to what was expected. */
-class Residuals {
-  outcomes = 0;
-  excess = 0;
-  information = 0;
-  /** The channel's count of outcomes when these were last faded. */
-  #count = 0;
-
-  fade(count: number): this {
-    const kept = Math.exp((this.#count - count) / CONTRAST.outcomes);
-    this.#count = count;
-    this.outcomes *= kept;
-    this.excess *= kept;
-    this.information *= kept;
-    return this;
-  }
-
-  add(successes: number, outcomes: number, rate: number): void {
-    this.outcomes += outcomes;
-    this.excess += successes - outcomes * rate;
-    this.information += outcomes * rate * (1 - rate);
-  }
-}
+export type SavedEffect = Likelihood & { id: string };
 
 class Effect {
-  readonly likelihood = new EffectLikelihood();
-  readonly residuals = new Residuals();
+  /** Of the outcomes that are no longer kept, and of all of them. */
+  past = NO_OUTCOMES;
+  likelihood = NO_OUTCOMES;
+  priors = IF_RELEVANT;
   /** Recent payments with the feature. */
   payments = 0;
-  /** Outcomes not yet in the likelihood, with the successes that were expected of them without this effect. */
-  held = { outcomes: 0, successes: 0, expected: 0, surprise: 0 };
   /** The logarithm of its Bayes factor for the attribute's mattering. */
   support = 0;
   isFound = false;
-  /** Successes at times when it had no effect. */
-  ordinarySuccesses = 0;
-  estimate:
-    | (EffectEstimate & { age: number; mean: number; revision: number; competitors: readonly Host[] })
-    | undefined;
+  /** The odds ratio at the last fit. */
+  fitted = 1;
+  /** Cumulative sums (CUSUM) of the evidence since then that it has become much worse, or much better. */
+  worse = 0;
+  better = 0;
 }
 
 /** How each feature of a payment changes its chance on one channel. */
 export class FeatureEffects {
-  /** Rises when new outcomes have moved an effect. */
+  /** Rises when a fit has moved an effect. */
   revision = 0;
+  /** Whether the latest outcomes, or the last fit, call for another fit. */
+  needsFit = false;
   readonly #host: Host;
   readonly #poolSize: () => number;
   readonly #effects = new Map<string, Effect>();
   /** The sum of the effects' support, by attribute. */
   readonly #support = new Map<string, number>();
-  readonly #residuals = new Residuals();
   #outcomes = 0;
   #payments = 0;
   #fadedAt = 0;
-  #pooledBands = { age: 0, revision: 0, byId: new Map<string, Likelihood>() };
+  #estimates = new Map<string, EffectEstimate>();
+  #estimatedFor = { age: 0, revision: 0, competitors: [] as readonly Host[] };
+  /** The likelihoods of the bands of amount, by the nearest band of their side. */
+  readonly #curves = new Map<string, OnGrid[]>();
+  #curvesAt = 0;
+  /** By the id of a currency's band 0. */
+  readonly #ordinaryBands = new Map<string, number>();
 
   constructor(host: Host, poolSize: () => number) {
     this.#host = host;
@@ -159,66 +138,95 @@ export class FeatureEffects {
     return this.#effects.get(id)?.payments ?? 0;
   }
 
-  oddsRatio(ids: string[]): number {
-    return ids.reduce((product, id) => product * this.estimate(id).oddsRatio, 1);
-  }
-
-  /** Takes in outcomes of payments with these features. `rate` is the channel's own at their time. */
-  learn(ids: string[], successes: number, outcomes: number, rate: number): Lesson {
-    this.#fadeTraffic();
-    this.#payments += outcomes;
-    this.#outcomes += outcomes;
-    const expected = scaleOdds(rate, this.oddsRatio(ids));
-    const all = this.#residuals.fade(this.#outcomes);
-    all.add(successes, outcomes, expected);
-    const lesson: Lesson = { correction: 1, drops: [] };
-    for (const id of ids) {
-      const effect = this.#effectOf(id);
-      if (!effect) continue;
-      const { held, residuals } = effect;
-      effect.payments += outcomes;
-      residuals.fade(this.#outcomes).add(successes, outcomes, expected);
-      const share = residuals.outcomes / all.outcomes;
-      const before = effect.estimate?.oddsRatio ?? 1;
-      // The rest of the payments are what tells a feature from its channel, unless it is under suspicion already.
-      const part = before < SUSPECT ? 1 : share > UNIVERSAL ? 0 : 1 - share;
-      if (part === 0) continue;
-
-      if (!effect.isFound) effect.ordinarySuccesses += successes;
-      const ofRest =
-        (all.excess - residuals.excess) / (all.information - residuals.information + CONTRAST.information);
-      const likeRest = scaleOdds(expected, Math.exp(ofRest));
-      held.outcomes += part * outcomes;
-      held.successes += part * successes;
-      held.expected += part * outcomes * scaleOdds(likeRest, 1 / before);
-      held.surprise += part * (successes - outcomes * likeRest);
-      if (held.outcomes < HELD.outcomes && Math.abs(held.surprise) < HELD.surprise) continue;
-
-      const factor = this.#workOut(id, effect).oddsRatio / before;
-      if (factor < SUDDEN_DROP) lesson.drops.push({ id, factor });
-      // The rate can have taken up no more than the rest of the payments show.
-      const takenUp = -share * Math.log(factor);
-      const shown = Math.max(Math.min(0, ofRest), Math.min(Math.max(0, ofRest), takenUp));
-      lesson.correction *= Math.exp(shown);
-      all.excess -= shown * (all.information - residuals.information);
+  /** Drops the estimates that are out of date. What it gives stays the same object until they next are. */
+  refresh(): object {
+    const { age, competitors } = this.#host;
+    const last = this.#estimatedFor;
+    if (age - this.#curvesAt > STALE_AGE) {
+      this.#curves.clear();
+      this.#curvesAt = age;
     }
-    return lesson;
+    if (
+      last.revision !== this.sharedRevision ||
+      last.competitors !== competitors ||
+      age - last.age > STALE_AGE
+    )
+      this.#dropEstimates();
+    return this.#estimatedFor;
   }
 
   estimate(id: string): EffectEstimate {
-    const outcomes = this.#host.competitors.reduce(
-      (sum, { effects }) => sum + effects.#outcomes,
-      this.#outcomes,
-    );
-    if (outcomes < LEAST_OUTCOMES && this.sharedRevision === 0) return NO_EFFECT;
-    const effect = this.#effectOf(id) ?? new Effect();
-    const { estimate } = effect;
-    const isCurrent =
-      estimate?.revision === this.sharedRevision &&
-      estimate.competitors === this.#host.competitors &&
-      this.#host.age - estimate.age < STALE.age &&
-      Math.abs(this.#host.mean - estimate.mean) < STALE.rate;
-    return isCurrent ? estimate : this.#workOut(id, effect);
+    let estimate = this.#estimates.get(id);
+    if (!estimate) {
+      if (this.#estimates.size >= limits.featuresPerChannel) this.#estimates.clear();
+      estimate = this.#workOut(id);
+      this.#estimates.set(id, estimate);
+    }
+    return estimate;
+  }
+
+  /** Notes outcomes of payments with these features, which were expected to succeed at `rate`. */
+  note(ids: string[], successes: number, outcomes: number, rate: number): void {
+    this.#fadeTraffic();
+    this.#payments += outcomes;
+    this.#outcomes += outcomes;
+    const evidenceOf = (ratio: number): number =>
+      successes * Math.log(ratio) - outcomes * Math.log(1 - rate + rate * ratio);
+    const worse = evidenceOf(1 / ALARM.ratio);
+    const better = evidenceOf(ALARM.ratio);
+    for (const id of ids) {
+      const effect = this.#effectOf(id);
+      if (!effect) continue;
+      effect.payments += outcomes;
+      if (effect.payments > UNIVERSAL * this.#payments && this.#shareOf(id) > UNIVERSAL) continue;
+      effect.worse = Math.max(0, effect.worse + worse);
+      effect.better = Math.max(0, effect.better + better);
+      if (Math.max(effect.worse, effect.better) > ALARM.evidence) this.needsFit = true;
+    }
+  }
+
+  /**
+   * Fits each effect in turn to the batches, given the others, and has the batches allow for it. `earlier` is the
+   * channel's rate before them. Gives the place of the first batch that now counts differently, or -1.
+   */
+  fit(batches: Batch[], earlier: Parameters<typeof periodsOf>[1]): number {
+    this.needsFit = false;
+    this.#dropEstimates();
+    let periods = periodsOf(batches, earlier);
+    const suspects = [];
+    for (const [id, { fitted }] of this.#effects) {
+      if (Math.abs(Math.log(fitted)) <= NEWS && this.#shareOf(id) > UNIVERSAL) continue;
+      const stretches = stretchesOf(contrastsOf(id, periods));
+      suspects.push({ id, stretches, surprise: surpriseOf(stretches.at(-1), fitted) });
+    }
+    // Features overlap, so the one that explains most is given the first chance. Bands of amount are fitted as one.
+    suspects.sort((a, b) => b.surprise - a.surprise);
+    const bands = suspects.filter(({ id }) => isAmount(id));
+    const changed = new Set<Batch>();
+    for (const suspect of suspects) {
+      if (isAmount(suspect.id) && suspect !== bands[0]) continue;
+      const together = suspect === bands[0] ? bands : [suspect];
+      const formerly = together.map(({ id, stretches }) =>
+        this.#learn(id, changed.size === 0 ? stretches : stretchesOf(contrastsOf(id, periods))),
+      );
+      const moved = new Set(together.flatMap(({ id }, place) => this.#apply(id, batches, formerly[place]!)));
+      for (const batch of moved) {
+        batch.recount();
+        changed.add(batch);
+      }
+      if (moved.size > 0) periods = periodsOf(batches, earlier);
+    }
+    return batches.findIndex((batch) => changed.has(batch));
+  }
+
+  /** Keeps for good what the oldest batch says of each feature. Call it after `fit`, before dropping that batch. */
+  retire(batches: Batch[], earlier: Parameters<typeof periodsOf>[1]): void {
+    const periods = periodsOf(batches, earlier);
+    for (const id of batches[0]!.tallies.keys()) {
+      const effect = this.#effects.get(id);
+      const [contrast] = effect && effect.likelihood !== NO_OUTCOMES ? contrastsOf(id, periods) : [];
+      if (effect && contrast) effect.past = withStretch(effect.past, contrast, effect.priors);
+    }
   }
 
   /** Only the features that are `found` to matter on some channel are worth the room. */
@@ -229,100 +237,142 @@ export class FeatureEffects {
   load(saved: SavedEffect[]): void {
     for (const { id, ...likelihood } of saved) {
       const effect = new Effect();
-      Object.assign(effect.likelihood, likelihood);
-      // The next estimate says whether it still is.
+      effect.past = likelihood;
+      // The next fit says whether it still is.
       effect.isFound = true;
       this.#effects.set(id, effect);
-      this.#updateSupport(id, effect);
+      this.#learn(id, []);
       this.revision++;
     }
   }
 
-  #workOut(id: string, effect: Effect): EffectEstimate {
-    const { age, mean, competitors } = this.#host;
-    const { likelihood, held } = effect;
-    const hasNews = held.outcomes > 0;
-    if (hasNews) {
-      likelihood.update(held.successes, held.outcomes, held.expected / held.outcomes, age);
-      effect.held = { outcomes: 0, successes: 0, expected: 0, surprise: 0 };
-      this.#pooledBands.byId.delete(id);
-      this.#updateSupport(id, effect);
+  /** Gives the effect's earlier odds ratios, each with the age until which it held. */
+  #learn(id: string, stretches: Stretch[]): Former[] {
+    const effect = this.#effects.get(id)!;
+    const formerly: Former[] = [];
+    effect.likelihood = effect.past;
+    for (const stretch of stretches) {
+      const before = effect.likelihood;
+      effect.likelihood = withStretch(before, stretch, effect.priors);
+      if (effect.likelihood.since === before.since) continue;
+      const weights = before.values.map((value, at) => value * IF_RELEVANT[at]!);
+      formerly.push({ until: before.age, oddsRatio: ratioOf(weights, this.#host.mean) });
     }
+    effect.worse = effect.better = 0;
+    this.#estimates.delete(id);
+    if (isAmount(id)) this.#curves.clear();
+    else {
+      const support = relevanceOf(effect.likelihood.values);
+      this.#support.set(nameIn(id), (this.#support.get(nameIn(id)) ?? 0) + support - effect.support);
+      effect.support = support;
+    }
+    return formerly;
+  }
+
+  /** Gives the batches that must be counted again. */
+  #apply(id: string, batches: Batch[], formerly: Former[]): Batch[] {
+    const effect = this.#effects.get(id)!;
+    const { oddsRatio, priors, weights } = this.estimate(id);
+    effect.priors = priors;
+    effect.isFound = 1 - (weights[NONE] ?? 1) > (effect.isFound ? 0.5 : CHANCE.found);
+    if (Math.abs(Math.log(effect.fitted / oddsRatio)) > NEWS) {
+      effect.fitted = oddsRatio;
+      this.revision++;
+    }
+    return batches.filter(({ tallies, to }) => {
+      const tally = tallies.get(id);
+      const ratio = formerly.find(({ until }) => to <= until)?.oddsRatio ?? oddsRatio;
+      if (!tally || !hasMoved(tally.oddsRatio, ratio)) return false;
+      tally.oddsRatio = ratio;
+      return true;
+    });
+  }
+
+  #dropEstimates(): void {
+    const { age, competitors } = this.#host;
+    this.#estimatedFor = { age, revision: this.sharedRevision, competitors };
+    this.#estimates.clear();
+    this.#ordinaryBands.clear();
+  }
+
+  /** Of the channel and then of its competitors. */
+  get #peers(): FeatureEffects[] {
+    return [this, ...this.#host.competitors.map(({ effects }) => effects)];
+  }
+
+  #workOut(id: string): EffectEstimate {
+    const peers = this.#peers;
     const share = this.#shareOf(id);
-    const { weights, priors, own } = posteriorOf(
-      this.#likelihoodOf(id),
-      competitors.map(({ effects }) => effects.#likelihoodOf(id)),
-      this.#supportFor(id, effect),
-    );
-    const rates = GRID.map(({ ratio }) => scaleOdds(mean, ratio));
-
-    // An effect that is merely possible counts for nothing, so that features which do not matter add no noise.
-    const some = 1 - weights[NONE]!;
-    const belief = Math.min(1, Math.max(0, (some - CHANCE.heeded) / (CHANCE.believed - CHANCE.heeded)));
-    const ratio = belief > 0 ? oddsRatio(dot(weights, rates), mean) ** belief : 1;
-    const rate = scaleOdds(mean, ratio);
-    const hazard = likelihood.hazard(age);
-    const upside: EffectEstimate["upside"] = [];
-    for (let at = 0; share < UNIVERSAL && at < rates.length && rates[at]! > rate; at++)
-      upside.push({ rate: rates[at]!, weight: weights[at]!, growth: hazard * priors[at]! });
-
-    effect.isFound = some > (effect.isFound ? 0.5 : CHANCE.found);
-    if (!effect.isFound || ratio > TROUBLE.ratio) likelihood.troubleSince = undefined;
-    else if (effect.ordinarySuccesses >= TROUBLE.afterSuccesses) likelihood.troubleSince ??= age;
-    if (hasNews && Math.abs(Math.log(ratio / (effect.estimate?.oddsRatio ?? 1))) > 0.1) this.revision++;
-    effect.estimate = {
-      oddsRatio: ratio,
-      share,
-      own,
-      rate,
-      upside,
-      age,
-      mean,
-      revision: this.sharedRevision,
-      competitors,
-    };
-    return effect.estimate;
+    const outcomes = peers.reduce((sum, peer) => sum + peer.#outcomes, 0);
+    if (share > UNIVERSAL || (outcomes < LEAST_OUTCOMES && this.sharedRevision === 0)) return NO_EFFECT;
+    const posterior = isAmount(id) ? this.#posteriorOfBand(id, peers) : this.#posteriorOfValue(id, peers);
+    if (!posterior) return NO_EFFECT;
+    const { weights, priors, own } = posterior;
+    const { age, mean } = this.#host;
+    const hazard = hazardOf(this.#effects.get(id)?.likelihood ?? NO_OUTCOMES, age);
+    return { oddsRatio: ratioOf(weights, mean), share, hazard, own, weights, priors };
   }
 
   /** The attribute's other values, here and on the competitors, say how likely it is to matter. */
-  #supportFor(id: string, { support: own }: Effect): number {
+  #posteriorOfValue(id: string, peers: FeatureEffects[]): Posterior {
     const name = nameIn(id);
-    const channels = [this.#host, ...this.#host.competitors];
-    return channels.reduce((sum, { effects }) => sum + (effects.#support.get(name) ?? 0), -own);
+    const relevance = peers.reduce((sum, peer) => sum + (peer.#support.get(name) ?? 0), 0);
+    const [own, ...others] = peers.map((peer) => peer.#likelihoodOf(id));
+    return posteriorOf(own!, others, priorOfValue(relevance - (this.#effects.get(id)?.support ?? 0)));
   }
 
-  #updateSupport(id: string, effect: Effect): void {
-    const support = relevanceOf(effect.likelihood.values);
-    this.#support.set(nameIn(id), (this.#support.get(nameIn(id)) ?? 0) + support - effect.support);
-    effect.support = support;
+  #posteriorOfBand(id: string, peers: FeatureEffects[]): Posterior | undefined {
+    const ordinary = this.#ordinaryBand(withBand(id, 0), peers);
+    const distance = bandIn(id) - ordinary;
+    if (distance === 0) return undefined;
+    const direction = Math.sign(distance);
+    const side = direction > 0 ? LARGER : SMALLER;
+    const place = Math.min(REACH, Math.abs(distance)) - 1;
+    const [own, ...others] = peers.map(
+      (peer) => peer.#curve(withBand(id, ordinary), direction, side)[place]!,
+    );
+    return posteriorOf(own!, others, side.priors[place]!);
   }
 
-  /** Large amounts are too few and too dear to learn band by band, so each band also hears its neighbours. */
-  #likelihoodOf(id: string): Likelihood {
-    const { age } = this.#host;
-    const alone = (one: string): Likelihood => this.#effects.get(one)?.likelihood.at(age) ?? UNKNOWN;
-    if (!isAmount(id)) return alone(id);
-    if (age - this.#pooledBands.age >= STALE.age || this.#pooledBands.revision !== this.revision)
-      this.#pooledBands = { age, revision: this.revision, byId: new Map() };
-    const known = this.#pooledBands.byId.get(id);
-    if (known) return known;
+  #curve(ordinary: string, direction: number, side: Side): OnGrid[] {
+    const key = `${ordinary}${direction}`;
+    let curve = this.#curves.get(key);
+    if (!curve) {
+      const band = (place: number): string => withBand(ordinary, bandIn(ordinary) + direction * (place + 1));
+      curve = side.pooled(Array.from({ length: REACH }, (_, place) => this.#likelihoodOf(band(place))));
+      this.#curves.set(key, curve);
+    }
+    return curve;
+  }
 
-    const side = (direction: number): Likelihood[] =>
-      Array.from({ length: BANDS_HEARD }, (_, place) => alone(neighbourBand(id, direction * (place + 1))));
-    const pooled = withNeighbours(withNeighbours(alone(id), side(-1)), side(1));
-    this.#pooledBands.byId.set(id, pooled);
-    return pooled;
+  #ordinaryBand(lowest: string, peers: FeatureEffects[]): number {
+    let ordinary = this.#ordinaryBands.get(lowest);
+    if (ordinary === undefined) {
+      const bands: number[] = [];
+      for (const peer of peers)
+        for (const [id, { payments }] of peer.#effects)
+          if (isAmount(id) && withBand(id, 0) === lowest)
+            bands[bandIn(id)] = (bands[bandIn(id)] ?? 0) + payments;
+      let left = ORDINARY_AMOUNT * bands.reduce((sum, payments) => sum + payments, 0);
+      for (ordinary = 0; left > (bands[ordinary] ?? 0); ordinary++) left -= bands[ordinary] ?? 0;
+      this.#ordinaryBands.set(lowest, ordinary);
+    }
+    return ordinary;
+  }
+
+  #likelihoodOf(id: string): OnGrid {
+    const effect = this.#effects.get(id);
+    return effect ? likelihoodAt(effect.likelihood, this.#host.age) : UNKNOWN;
   }
 
   #shareOf(id: string): number {
-    let having = 0;
-    let all = 0;
-    for (const { effects } of [this.#host, ...this.#host.competitors]) {
-      effects.#fadeTraffic();
+    let having = this.paymentsWith(id);
+    let all = this.#payments;
+    for (const { effects } of this.#host.competitors) {
       having += effects.paymentsWith(id);
       all += effects.#payments;
     }
-    return all > 0 ? having / all : 1;
+    return all > 0 ? having / all : 0;
   }
 
   get #room(): number {
@@ -354,4 +404,32 @@ export class FeatureEffects {
     for (const [id, { support }] of this.#effects)
       this.#support.set(nameIn(id), (this.#support.get(nameIn(id)) ?? 0) + support);
   }
+}
+
+interface Former {
+  until: number;
+  oddsRatio: number;
+}
+
+const hasMoved = (ratio: number, other: number): boolean =>
+  ratio !== other && Math.abs(Math.log(ratio / other)) > (other === 1 ? MOVED / 4 : MOVED);
+
+/** An effect that is merely possible counts for nothing, so that features which do not matter add no noise. */
+function ratioOf(weights: OnGrid, mean: number): number {
+  let total = 0;
+  let rate = 0;
+  GRID.forEach(({ ratio }, at) => {
+    total += weights[at]!;
+    rate += weights[at]! * scaleOdds(mean, ratio);
+  });
+  const belief = (1 - weights[NONE]! / total - CHANCE.heeded) / (CHANCE.believed - CHANCE.heeded);
+  return belief > 0 ? oddsRatio(rate / total, mean) ** Math.min(1, belief) : 1;
+}
+
+/** The squared standard score of a stretch against an odds ratio. Of two readings, a loss is the likelier. */
+function surpriseOf(stretch: Stretch | undefined, ratio: number): number {
+  if (!stretch) return 0;
+  const { outcomes, successes, expected } = stretch;
+  const excess = successes - outcomes * scaleOdds(expected / outcomes, ratio);
+  return ((excess < 0 ? 1.5 : 1) * excess * excess) / outcomes;
 }

@@ -19,6 +19,13 @@ const LEARNED = { times: 3, share: 1 / 1_000 };
 const NAMED = { times: 20, share: 1 / 200 };
 const PAYMENTS_COUNTED = 100_000;
 
+type Trait = string | undefined;
+
+interface Traits {
+  ids: string[];
+  joined: string;
+}
+
 type Value = string | number | boolean;
 
 export function idsIn(features: string): string[] {
@@ -32,10 +39,10 @@ export const nameIn = (id: string): string => id.slice(0, NAME_LENGTH);
 
 export const isAmount = (id: string): boolean => id.startsWith(AMOUNT);
 
-/** The band of amount that is so many above this one. */
-export function neighbourBand(id: string, distance: number): string {
-  return id.slice(0, -BAND_DIGITS) + bandDigits(Number(id.slice(-BAND_DIGITS)) + distance);
-}
+export const bandIn = (id: string): number => Number(id.slice(-BAND_DIGITS));
+
+/** Another band of amount in the same currency. */
+export const withBand = (id: string, band: number): string => id.slice(0, -BAND_DIGITS) + bandDigits(band);
 
 const bandDigits = (band: number): string => String(band).padStart(BAND_DIGITS, "0");
 
@@ -58,6 +65,9 @@ export class Features {
     attribute: new Map(),
   };
   readonly #byId = new Map<string, Entry>();
+  /** By method, country, currency and band of amount. */
+  readonly #traits = new Map<Trait, Map<Trait, Map<Trait, Traits[]>>>();
+  #traitsMade = 0;
   #size = 0;
   #payments = 0;
 
@@ -69,7 +79,7 @@ export class Features {
   }
 
   of(payment: PaymentTraits): string[] {
-    const ids = this.ofTraits(payment);
+    const { ids } = this.ofTraits(payment);
     return payment.attributes ? ids.concat(this.ofAttributes(payment)) : ids;
   }
 
@@ -85,14 +95,23 @@ export class Features {
   }
 
   /** The features that follow from a stored attempt, so that every router finds the same. */
-  ofTraits({ method, currency, country, amount }: PaymentTraits): string[] {
+  ofTraits({ method, currency, country, amount }: PaymentTraits): Traits {
+    const band = amount && currency !== undefined ? bandOf(amount) : -1;
+    const known = this.#traits.get(method)?.get(country)?.get(currency)?.[band + 1];
+    if (known) return known;
+
     const ids: string[] = [];
     if (method !== undefined) ids.push(this.#idOf(this.#entry("trait", "method", method)));
     if (country !== undefined) ids.push(this.#idOf(this.#entry("trait", "country", country)));
-    if (currency === undefined) return ids;
-    ids.push(this.#idOf(this.#entry("trait", "currency", currency)));
-    if (amount) ids.push(this.#idOf(this.#entry("amount", currency, bandOf(amount))));
-    return ids;
+    if (currency !== undefined) ids.push(this.#idOf(this.#entry("trait", "currency", currency)));
+    if (band >= 0) ids.push(this.#idOf(this.#entry("amount", currency!, band)));
+    if (++this.#traitsMade % limits.featureValues === 0) this.#traits.clear();
+    const countries = this.#traits.get(method) ?? new Map();
+    const currencies = countries.get(country) ?? new Map();
+    const bands = currencies.get(currency) ?? [];
+    bands[band + 1] = { ids, joined: ids.join("") };
+    this.#traits.set(method, countries.set(country, currencies.set(currency, bands)));
+    return bands[band + 1];
   }
 
   /** In words, such as "bank icbc". Undefined for a rare value, which might identify a customer. */
@@ -136,6 +155,7 @@ export class Features {
   /** Halves every count, and drops the values that are left with less than one. */
   #forget(): void {
     this.#payments /= 2;
+    this.#traits.clear();
     for (const names of Object.values(this.#entries)) {
       for (const [name, values] of names) {
         for (const entry of values.values()) {
@@ -158,5 +178,7 @@ function bandStart(band: number): number {
 const BAND_ENDS = Array.from({ length: 16 * BAND_STARTS.length }, (_, band) => bandStart(band + 1));
 
 function bandOf(amount: number): number {
-  return BAND_ENDS.findIndex((end) => amount < end);
+  let band = 0;
+  while (amount >= BAND_ENDS[band]!) band++;
+  return band;
 }

@@ -1,12 +1,5 @@
 import { Average } from "./average.js";
-import {
-  BetaComponent,
-  type BetaParameters,
-  type Evidence,
-  reduceMixture,
-  scaleOdds,
-  writtenOff,
-} from "./beta.js";
+import { BetaComponent, type BetaParameters, type Evidence, reduceMixture, writtenOff } from "./beta.js";
 
 /** What a channel's competitors suggest of it. */
 export interface PoolPrior {
@@ -38,6 +31,8 @@ const USUAL = { outcomes: 100_000, age: 200_000 };
 const COMPONENTS = { kept: 8, saved: 4 };
 /** How often each kind of change comes, for each second of age. */
 const HAZARD = { drop: 1 / 14_400, outage: 1 / 14_400, catchUp: 1 / 8_000, shift: 1 / 1_200 };
+/** A channel that has always been far behind the others may have a fault, so it is the likelier to catch up. */
+const MENDING = { fromGap: 0.08, mostGap: 0.15, perGap: 35 };
 /** How many outcomes it is worth to know the kind of a change, or that a channel is new. */
 const STRENGTH = { new: 18, drop: 4, catchUp: 40, shift: 150, recovery: 1_200 };
 /** The age that a bad spell is expected to last, before anything is seen of it. */
@@ -113,24 +108,16 @@ export class RateEstimator {
     this.#summarise();
     this.#awayFor = this.#away > 0.5 ? this.#awayFor + elapsed * wasAway : 0;
     // A bad spell counts for little, so that the usual rate is still known when it ends.
-    const part = 1 - 0.9 * this.#away;
-    const { successes, declines, faults, oddsRatio } = evidence;
-    const up = successes * Math.min(1, 1 / oddsRatio);
-    const down = (declines + faults + writtenOff(evidence, this.mean)) * Math.min(1, oddsRatio);
+    const part = 1 - 0.99 * this.#away;
+    const { successes, declines, faults } = evidence;
+    const outcomes = successes + declines + faults + writtenOff(evidence, this.mean);
     this.usual.outcomes /= 1 + elapsed / USUAL.age;
-    this.usual.add(part * up, part * (up + down));
+    this.usual.add(part * successes, part * outcomes);
   }
 
   /** Takes back failures that proved to be none. */
   retract(failures: number): void {
     for (const one of this.#components) one.retract(failures);
-    this.#summarise();
-  }
-
-  /** Multiplies the odds, once it is known that the payments seen so far were not ordinary ones. */
-  rescale(ratio: number): void {
-    for (const one of this.#components) one.mean = scaleOdds(one.mean, ratio);
-    this.usual.rate = scaleOdds(this.usual.rate, ratio);
     this.#summarise();
   }
 
@@ -185,8 +172,9 @@ export class RateEstimator {
       faults: 0.5,
     };
     const outage = { weight: HAZARD.outage * exposed, mean: 0.02, strength: 3, declines: 0.1, faults: 3 };
+    const behind = Math.min(MENDING.mostGap, Math.max(0, level - mean - MENDING.fromGap)) * (1 - this.#away);
     const catchUp = {
-      weight: HAZARD.catchUp * improvementPrior * elapsed,
+      weight: HAZARD.catchUp * (1 + MENDING.perGap * behind) * improvementPrior * elapsed,
       mean: inside(level + 0.07 * Math.sqrt(level * (1 - level))),
       strength: STRENGTH.catchUp,
       declines: 1,

@@ -2,18 +2,23 @@ import { SPELL } from "./rate-estimator.js";
 
 /** The effects that are told apart, as logarithms of odds ratios, each with its prior given that there is one. */
 export const GRID = [
-  { log: 4, slab: 0.01 },
-  { log: 2.6, slab: 0.02 },
-  { log: 1.8, slab: 0.05 },
-  { log: 1.2, slab: 0.09 },
-  { log: 0.75, slab: 0.1 },
-  { log: 0.4, slab: 0.09 },
-  { log: 0, slab: 0.04 },
-  { log: -0.4, slab: 0.09 },
-  { log: -0.75, slab: 0.11 },
-  { log: -1.2, slab: 0.1 },
-  { log: -1.8, slab: 0.08 },
-  { log: -2.5, slab: 0.06 },
+  { log: 4, slab: 0.005 },
+  { log: 2.6, slab: 0.015 },
+  { log: 1.8, slab: 0.03 },
+  { log: 1.3, slab: 0.05 },
+  { log: 0.95, slab: 0.06 },
+  { log: 0.7, slab: 0.06 },
+  { log: 0.45, slab: 0.07 },
+  { log: 0.22, slab: 0.05 },
+  { log: 0, slab: 0.03 },
+  { log: -0.22, slab: 0.06 },
+  { log: -0.45, slab: 0.07 },
+  { log: -0.7, slab: 0.07 },
+  { log: -0.95, slab: 0.06 },
+  { log: -1.25, slab: 0.06 },
+  { log: -1.6, slab: 0.05 },
+  { log: -2, slab: 0.05 },
+  { log: -2.6, slab: 0.05 },
   { log: -3.4, slab: 0.06 },
   { log: -4.5, slab: 0.05 },
   { log: -6, slab: 0.05 },
@@ -21,112 +26,135 @@ export const GRID = [
 export const NONE = GRID.findIndex(({ log }) => log === 0);
 const SLAB = GRID.map(({ slab }) => slab);
 
-/** Of each point of the grid. */
-export type Likelihood = readonly number[];
-export const UNKNOWN: Likelihood = GRID.map(() => 1);
+/** A figure for each point of the grid. */
+export type OnGrid = readonly number[];
+/** The likelihood of no outcomes at all. */
+export const UNKNOWN: OnGrid = GRID.map(() => 1);
 
 /** The prior chance of an effect, shared or a channel's own: for most attributes, and for one that matters. */
 const PRIOR = { usual: { shared: 0.01, own: 0.005 }, relevant: { shared: 0.1, own: 0.2 } };
 /** The prior odds that an attribute matters. */
 const RELEVANCE_ODDS = 0.3;
-/** The chance that a band of amount has the same effect as its neighbour. */
-const LIKE_NEIGHBOUR = 0.8;
 /** The age over which an effect is forgotten. */
 const EFFECT_AGE = 10_000;
-/** Payments are never quite independent, so no one batch counts for more outcomes than this. */
-const LARGEST_BATCH = 100;
+/** Payments are never quite independent, so no one stretch counts for more outcomes than this. */
+const MOST_OUTCOMES = 1_000;
+/** An effect under this odds ratio that has come on suddenly is taken for an outage, and not for a rule. */
+const TROUBLE_RATIO = 0.2;
 
-export function dot(weights: readonly number[], likelihood: Likelihood): number {
+export function dot(one: OnGrid, other: OnGrid): number {
   let sum = 0;
-  for (let at = 0; at < weights.length; at++) sum += weights[at]! * likelihood[at]!;
+  for (let at = 0; at < one.length; at++) sum += one[at]! * other[at]!;
   return sum;
 }
 
-const overSlab = (likelihood: Likelihood): number => dot(SLAB, likelihood);
-
-/** How likely the outcomes were, under a prior that gives an effect this chance. */
-function marginal(likelihood: Likelihood, { shared, own }: typeof PRIOR.usual): number {
-  return (1 - shared - own) * likelihood[NONE]! + (shared + own) * overSlab(likelihood);
+/** What is expected of an effect before any outcome. */
+export interface Prior {
+  /** Of the effect that competing channels share, and of that of a channel which differs from them. */
+  shared: OnGrid;
+  own: OnGrid;
+  /** The chance that a channel differs. */
+  differs: number;
 }
 
+const spikeAndSlab = (chance: number): OnGrid =>
+  SLAB.map((slab, at) => chance * slab + (at === NONE ? 1 - chance : 0));
+
+/** For one value of an attribute. `relevance` is the sum of `relevanceOf` over its other values. */
+export function priorOfValue(relevance: number): Prior {
+  const { usual, relevant } = PRIOR;
+  const matters = 1 / (1 + Math.exp(-relevance) / RELEVANCE_ODDS);
+  return {
+    shared: spikeAndSlab(usual.shared + matters * (relevant.shared - usual.shared)),
+    own: SLAB,
+    differs: usual.own + matters * (relevant.own - usual.own),
+  };
+}
+
+const IF_USUAL = spikeAndSlab(PRIOR.usual.shared + PRIOR.usual.own);
+export const IF_RELEVANT = spikeAndSlab(PRIOR.relevant.shared + PRIOR.relevant.own);
+
 /** The logarithm of the Bayes factor that one value's outcomes give for its attribute's mattering. */
-export function relevanceOf(likelihood: Likelihood): number {
-  return Math.log(marginal(likelihood, PRIOR.relevant) / marginal(likelihood, PRIOR.usual));
+export function relevanceOf(likelihood: OnGrid): number {
+  return Math.log(dot(IF_RELEVANT, likelihood) / dot(IF_USUAL, likelihood));
 }
 
 export interface Posterior {
   /** The chance of each point of the grid, with and without the channel's own outcomes. */
-  weights: number[];
-  priors: number[];
+  weights: OnGrid;
+  priors: OnGrid;
   /** The chance that the effect is the channel's own, and not one that it shares. */
   own: number;
 }
 
-/** `relevance` is the sum of `relevanceOf` over the attribute's other values. */
-export function posteriorOf(likelihood: Likelihood, competitors: Likelihood[], relevance: number): Posterior {
-  const matters = 1 / (1 + Math.exp(-relevance) / RELEVANCE_ODDS);
-  const chanceOf = (kind: "shared" | "own"): number =>
-    PRIOR.usual[kind] + matters * (PRIOR.relevant[kind] - PRIOR.usual[kind]);
-  const isShared = chanceOf("shared");
-  const isOwn = chanceOf("own");
-
-  const shared = SLAB.map((slab, at) => isShared * slab + (at === NONE ? 1 - isShared : 0));
+export function posteriorOf(likelihood: OnGrid, competitors: OnGrid[], prior: Prior): Posterior {
+  const { own, differs } = prior;
+  const priors = [...prior.shared];
   for (const theirs of competitors) {
     if (theirs === UNKNOWN) continue;
-    const apart = isOwn * overSlab(theirs);
-    for (let at = 0; at < shared.length; at++) shared[at]! *= (1 - isOwn) * theirs[at]! + apart;
+    const apart = differs * dot(own, theirs);
+    for (let at = 0; at < priors.length; at++) priors[at]! *= (1 - differs) * theirs[at]! + apart;
   }
-  const scale = (1 - isOwn) / shared.reduce((sum, value) => sum + value);
-  const priors = SLAB.map((slab, at) => scale * shared[at]! + isOwn * slab);
+  const scale = (1 - differs) / dot(priors, UNKNOWN);
+  for (let at = 0; at < priors.length; at++) priors[at] = scale * priors[at]! + differs * own[at]!;
   const total = dot(priors, likelihood);
   const weights = priors.map((value, at) => (value * likelihood[at]!) / total);
-  return { weights, priors, own: (isOwn * overSlab(likelihood)) / total };
+  return { weights, priors, own: (differs * dot(own, likelihood)) / total };
 }
 
-/** Adds the message of a Markov chain along the bands of amount on one side, which are given nearest first. */
-export function withNeighbours(likelihood: Likelihood, [nearest, ...further]: Likelihood[]): Likelihood {
-  const heard = nearest ? withNeighbours(nearest, further) : UNKNOWN;
-  if (heard === UNKNOWN) return likelihood;
-  const scale = LIKE_NEIGHBOUR / marginal(heard, PRIOR.relevant);
-  return likelihood.map((value, at) => value * (scale * heard[at]! + 1 - LIKE_NEIGHBOUR));
+/** Outcomes of payments with one feature, over a stretch of their channel's age. */
+export interface Stretch {
+  outcomes: number;
+  successes: number;
+  /** The successes that were to be expected if the feature had no effect. */
+  expected: number;
+  from: number;
+  to: number;
 }
 
-export interface SavedLikelihood {
-  values: Likelihood;
-  age: number;
-  troubleSince: number | undefined;
-}
-
-/** What one channel's outcomes say of one feature: their likelihood at each point of the grid. */
-export class EffectLikelihood implements SavedLikelihood {
+/** What one channel's outcomes say of one feature, as a hidden Markov model in which an effect may begin afresh. */
+export interface Likelihood {
   /** As of `age`, and scaled so that knowing nothing is 1 everywhere. */
-  values = UNKNOWN;
-  age = 0;
-  /** The age since which these payments have mostly failed, if they used to succeed. */
-  troubleSince: number | undefined;
+  readonly values: OnGrid;
+  readonly age: number;
+  /** The age at which the effect most likely began, if it was seen to begin. */
+  readonly since?: number;
+  /** Whether the effect is so bad, and began so suddenly, that it is likely to end soon. */
+  readonly isTrouble?: boolean;
+}
 
-  /** How fast it is forgotten at `age`. Trouble that has only just begun is likely to end soon. */
-  hazard(age: number): number {
-    return (
-      1 / EFFECT_AGE +
-      (this.troubleSince === undefined ? 0 : 1 / (Math.max(0, age - this.troubleSince) + SPELL))
-    );
-  }
+export const NO_OUTCOMES: Likelihood = { values: UNKNOWN, age: 0 };
 
-  at(age: number): Likelihood {
-    if (this.values === UNKNOWN) return UNKNOWN;
-    const kept = 1 / (1 + Math.max(0, age - this.age) * this.hazard(this.age));
-    return this.values.map((value) => kept * value + 1 - kept);
-  }
+/** How fast the effect is forgotten at `age`. */
+export function hazardOf({ since = 0, isTrouble }: Likelihood, age: number): number {
+  return 1 / EFFECT_AGE + (isTrouble ? 1 / (Math.max(0, age - since) + SPELL) : 0);
+}
 
-  /** Takes in outcomes that would have succeeded at `rate` with no effect. */
-  update(successes: number, outcomes: number, rate: number, age: number): void {
-    const part = Math.min(1, LARGEST_BATCH / outcomes);
-    const logs = GRID.map(({ log, ratio }) => successes * log - outcomes * Math.log(1 - rate + rate * ratio));
-    const top = Math.max(...logs);
-    const next = this.at(age).map((value, at) => value * Math.exp(part * (logs[at]! - top)) + 1e-200);
-    const scale = marginal(next, PRIOR.relevant);
-    this.values = next.map((value) => value / scale);
-    this.age = age;
+const keptUntil = (known: Likelihood, age: number): number =>
+  1 / (1 + Math.max(0, age - known.age) * hazardOf(known, known.age));
+
+export function likelihoodAt(known: Likelihood, age: number): OnGrid {
+  if (known.values === UNKNOWN) return UNKNOWN;
+  const kept = keptUntil(known, age);
+  return known.values.map((value) => kept * value + 1 - kept);
+}
+
+/** Takes in a stretch. `priors` are those of an effect that begins afresh. */
+export function withStretch(known: Likelihood, stretch: Stretch, priors: OnGrid): Likelihood {
+  const { outcomes, successes, expected, from, to } = stretch;
+  const rate = expected / outcomes;
+  const part = Math.min(1, MOST_OUTCOMES / outcomes);
+  const logs = GRID.map(({ log, ratio }) => successes * log - outcomes * Math.log(1 - rate + rate * ratio));
+  const top = Math.max(...logs);
+  const fresh = logs.map((log) => Math.exp(part * (log - top)) + 1e-200);
+  const kept = known.values === UNKNOWN ? 1 : keptUntil(known, (from + to) / 2 + 1);
+  const values = fresh.map((value, at) => value * (kept * known.values[at]! + 1 - kept));
+  const total = dot(priors, values);
+  let trouble = 0;
+  for (let at = 0; at < values.length; at++) {
+    values[at]! /= total;
+    if (GRID[at]!.ratio < TROUBLE_RATIO) trouble += priors[at]! * values[at]!;
   }
+  const since = (1 - kept) * dot(priors, fresh) > total / 2 ? from : known.since;
+  return { values, age: to, since, isTrouble: since !== undefined && trouble > 0.5 };
 }

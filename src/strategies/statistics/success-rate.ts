@@ -1,7 +1,8 @@
+import { Batch } from "./batch.js";
 import { type Evidence, scaleOdds, writtenOff } from "./beta.js";
 import type { Cohort, Cohorts } from "./cohorts.js";
-import { type Counts, unanswered } from "./counts.js";
-import type { Drop, FeatureEffects } from "./effects.js";
+import { addCounts, type Counts, noCounts, unanswered } from "./counts.js";
+import type { FeatureEffects } from "./effects.js";
 import { idsIn } from "./features.js";
 import type { PoolPrior, RateEstimator, SavedEstimator } from "./rate-estimator.js";
 
@@ -11,67 +12,37 @@ const HELD = { age: 4, surprise: 1.5 };
 const BAND_RATIO = 1.6;
 /** How far out the time to pay may be, as a part of the payments that have yet to come. */
 const CURVE_ERROR = 0.3;
+/** The latest outcomes are kept in so many batches, of so many rows in all: for one channel, and for a whole pool. */
+const KEPT = { batches: 12, rows: 1_500, rowsInPool: 100_000 };
+/** Effects are fitted again once the kept outcomes have grown by this part, or there are some of this age. */
+const REFIT = { growth: 1 / 5, age: 100 };
 
-/** So many of the latest updates can be made again. */
-const UPDATES_KEPT = 8;
-
-/** How easy some payments are, as their expected successes and failures over those of an ordinary one. */
-interface Difficulty {
-  successFactor: number;
-  failureFactor: number;
-}
-
-/** The evidence of some cohorts together. */
-class Batch implements Evidence, Difficulty {
+/** The evidence of some unsettled cohorts together. */
+class Band {
   successes = 0;
   declines = 0;
   faults = 0;
   unpaid = 0;
   due = 0;
-  successFactor = 0;
-  failureFactor = 0;
   age = 0;
-  /** The features of the payments that failed. */
-  readonly failed: { features: string; count: number }[] = [];
 
   get size(): number {
     return this.successes + this.declines + this.faults + this.unpaid;
   }
 
-  get oddsRatio(): number {
-    return this.failureFactor > 0 ? this.successFactor / this.failureFactor : 1;
-  }
-
-  add(counts: Counts, paidBy: number, { successFactor, failureFactor }: Difficulty): void {
-    const unpaid = Math.max(0, unanswered(counts));
-    this.successes += counts.paid;
-    this.declines += Math.max(0, counts.declined);
-    this.faults += Math.max(0, counts.faults);
+  add({ successes, declines, faults, unpaid, unpaidOdds, to }: Batch, paidBy: number, rate: number): void {
+    this.successes += successes;
+    this.declines += declines;
+    this.faults += faults;
     this.unpaid += unpaid;
-    this.due += unpaid * paidBy;
-    this.successFactor += successFactor;
-    this.failureFactor += failureFactor;
-  }
-
-  /** Makes the failures of payments with a feature count for only a part of what they did. */
-  discount({ id, factor }: Drop): void {
-    const failures = this.size - this.successes;
-    let excused = 0;
-    for (const failed of this.failed) {
-      if (!idsIn(failed.features).includes(id)) continue;
-      excused += failed.count * (1 - factor);
-      failed.count *= factor;
-    }
-    const kept = excused > 0 ? Math.max(0, 1 - excused / failures) : 1;
-    this.declines *= kept;
-    this.faults *= kept;
-    this.unpaid *= kept;
-    this.due *= kept;
+    // An order that had a poor chance is given up sooner than an ordinary one.
+    if (unpaid > 0) this.due += unpaid * scaleOdds(paidBy, 1 / (1 - rate + (rate * unpaidOdds) / unpaid));
+    this.age = to;
   }
 
   /** However many young orders there are, they say no more than the time to pay is known. */
   tempered(rate: number): Evidence {
-    const { successes, declines, faults, unpaid, due, oddsRatio, size } = this;
+    const { successes, declines, faults, unpaid, due, size } = this;
     const paidBy = unpaid > 0 ? due / unpaid : 1;
     const error = CURVE_ERROR * Math.min(1 - paidBy, unpaid / size);
     const part = 1 / (1 + Math.max(successes, size * rate * paidBy) * error * error);
@@ -81,33 +52,45 @@ class Batch implements Evidence, Difficulty {
       faults: part * faults,
       unpaid: part * unpaid,
       due: part * due,
-      oddsRatio,
     };
   }
 }
 
+/** A batch that the estimator has taken, and can take again. */
+interface Update {
+  before: RateEstimator;
+  batch: Batch;
+  /** Failures that were taken back after it. */
+  retracted: number;
+}
+
 /**
- * A channel's success rate. Settled cohorts go into an estimator for good. The others are tried on a copy of
- * it each time, so that an unpaid order counts for more as it ages, and for nothing once it is paid.
+ * A channel's success rate on an ordinary payment. Settled cohorts go into an estimator, and the latest of them go
+ * in again whenever more is known of their features. The unsettled ones are tried on a copy of it each time, so that
+ * an unpaid order counts for more as it ages, and for nothing once it is paid.
  */
 export class SuccessRate {
   /** As last worked out. */
   mean: number;
   #settled: RateEstimator;
   /** Settled evidence that the estimator has yet to take. */
-  #held = new Batch();
-  readonly #updates: { before: RateEstimator; batch: Batch }[] = [];
+  #held: Batch | undefined;
+  /** Oldest first. */
+  readonly #updates: Update[] = [];
+  #keptRows = 0;
   /** Of all settled evidence. */
   readonly #totals = { successes: 0, failures: 0 };
-  #current:
-    | { estimator: RateEstimator; successes: number; failures: number; age: number; revision: number }
-    | undefined;
+  #fitted = { rows: 0, age: 0, revision: 0 };
+  #current: { estimator: RateEstimator; successes: number; failures: number; age: number } | undefined;
   readonly #effects: FeatureEffects;
-  readonly #difficulties = new WeakMap<Cohort, Difficulty & { sent: number; revision: number }>();
+  readonly #poolSize: () => number;
+  readonly #unsettled = new WeakMap<Cohort, { batch: Batch; counts: number; revision: number }>();
+  readonly #ratioOf = (id: string): number => this.#effects.estimate(id).oddsRatio;
 
-  constructor(estimator: RateEstimator, effects: FeatureEffects) {
+  constructor(estimator: RateEstimator, effects: FeatureEffects, poolSize: () => number) {
     this.#settled = estimator;
     this.#effects = effects;
+    this.#poolSize = poolSize;
     this.mean = estimator.mean;
   }
 
@@ -120,38 +103,27 @@ export class SuccessRate {
     return (this.#current?.failures ?? 0) < 0.5 && this.usual.outcomes * (1 - this.usual.rate) < 0.5;
   }
 
-  /** The channel takes the blame first, so that an outage is not laid to the features of its payments. */
   settle(cohort: Cohort, prior: PoolPrior): void {
+    const { mean, age } = this.#settled;
+    this.#effects.refresh();
+    this.#held ??= new Batch(cohort.age);
     const held = this.#held;
-    held.add(cohort, 1, this.#difficultyOf(cohort));
-    held.age = cohort.age;
-    const profiles = [...(cohort.profiles ?? [])].filter(
-      ([ids, { sent, paid }]) => ids !== "" && sent > 0 && sent >= paid,
-    );
-    for (const [features, { sent, paid }] of profiles)
-      if (sent > paid) held.failed.push({ features, count: sent - paid });
+    held.to = cohort.age;
+    for (const [features, counts] of profilesOf(cohort)) {
+      const ids = idsIn(features);
+      const ratio = held.add(ids, counts, this.#ratioOf);
+      this.#effects.note(ids, counts.paid, counts.sent, scaleOdds(mean, ratio));
+      this.#keptRows++;
+      this.#fitted.rows++;
+    }
     this.#totals.successes += cohort.paid;
     this.#totals.failures += Math.max(0, cohort.sent - cohort.paid);
-    const { mean, age, strength } = this.#settled;
-    const surprise = held.successes - held.size * scaleOdds(mean, held.oddsRatio);
-    let rate = mean + surprise / (strength + held.size + 1);
-    if (Math.abs(surprise) > HELD.surprise || held.age - age > HELD.age) {
+    if (Math.abs(held.successes - held.size * mean) > HELD.surprise || held.to - age > HELD.age) {
       this.#takeHeld(prior);
-      rate = this.#settled.mean;
-      if (!this.#current || this.#current.age < cohort.age) this.mean = rate;
+      if (!this.#current || this.#current.age < cohort.age) this.mean = this.#settled.mean;
     }
-    rate = Math.min(0.999, Math.max(0.001, rate));
-    for (const [features, { sent, paid }] of profiles) {
-      const { correction, drops } = this.#effects.learn(idsIn(features), paid, sent, rate);
-      if (drops.length > 0) {
-        this.#excuse(drops, prior);
-        rate = this.#settled.mean;
-      } else if (correction !== 1) {
-        this.#settled.rescale(correction);
-        for (const { before } of this.#updates) before.rescale(correction);
-        rate = scaleOdds(rate, correction);
-      }
-    }
+    const room = Math.min(KEPT.rows, KEPT.rowsInPool / this.#poolSize());
+    if (this.#keptRows > room) this.#retire(room, prior);
   }
 
   /** Takes in a change to a cohort that is already settled, such as a success that came very late. */
@@ -160,18 +132,25 @@ export class SuccessRate {
     if (failures < 0) {
       this.#takeHeld(prior);
       this.#settled.retract(-failures);
-      this.#updates.length = 0;
-    } else {
-      this.#held.unpaid += failures;
-      this.#held.due += failures;
+      const last = this.#updates.at(-1);
+      if (last) last.retracted -= failures;
     }
-    this.#held.successes += paid;
+    this.#held ??= new Batch(this.#settled.age);
+    this.#held.add([], { ...noCounts(), sent: paid + Math.max(0, failures), paid }, this.#ratioOf);
+    this.#keptRows++;
     this.#totals.successes += paid;
     this.#totals.failures += failures;
   }
 
   /** The estimator with all that is known now. It is the same object until there is reason for another. */
   current(methods: Iterable<Cohorts>, now: number, age: number, prior: PoolPrior): RateEstimator {
+    const fitted = this.#fitted;
+    const hasNews =
+      fitted.rows > REFIT.growth * this.#keptRows || (fitted.rows > 0 && age - fitted.age > REFIT.age);
+    if (hasNews || this.#effects.needsFit || fitted.revision !== this.#effects.sharedRevision)
+      this.#fit(prior);
+    this.#effects.refresh();
+
     const open = openCohorts(methods, now);
     let { successes, failures } = this.#totals;
     for (const { cohort, paidBy } of open) {
@@ -179,9 +158,8 @@ export class SuccessRate {
       successes += cohort.paid;
       failures += cohort.declined + cohort.faults + writtenOff({ unpaid, due: unpaid * paidBy }, this.mean);
     }
-    const { sharedRevision: revision } = this.#effects;
     const last = this.#current;
-    if (last?.revision === revision && age - last.age < HELD.age) {
+    if (last && age - last.age < HELD.age) {
       const gained = successes - last.successes;
       const lost = failures - last.failures;
       const surprise = Math.abs(gained * (1 - this.mean) - lost * this.mean);
@@ -189,74 +167,109 @@ export class SuccessRate {
     }
 
     const estimator = this.#settled.copy();
-    if (this.#held.size > 0) estimator.update(this.#held, this.#held.age, prior);
+    if (this.#held) estimator.update(this.#held, this.#held.to, prior);
     for (const band of this.#bands(open, now)) estimator.update(band.tempered(this.mean), band.age, prior);
     this.mean = estimator.mean;
-    this.#current = { estimator, successes, failures, age, revision };
+    this.#current = { estimator, successes, failures, age };
     return estimator;
   }
 
   save(prior: PoolPrior): SavedEstimator {
+    if (this.#fitted.rows > 0) this.#fit(prior);
     this.#takeHeld(prior);
     return this.#settled.save();
   }
 
   #takeHeld(prior: PoolPrior): void {
-    if (this.#held.size === 0) return;
-    this.#update(this.#held, prior);
-    this.#held = new Batch();
+    const batch = this.#held;
+    if (!batch) return;
+    this.#held = undefined;
+    this.#updates.push({ before: this.#settled.copy(), batch, retracted: 0 });
+    this.#settled.update(batch, batch.to, prior);
+    if (this.#updates.length > KEPT.batches) joinTwo(this.#updates);
   }
 
-  #update(batch: Batch, prior: PoolPrior): void {
-    if (this.#updates.push({ before: this.#settled.copy(), batch }) > UPDATES_KEPT) this.#updates.shift();
-    this.#settled.update(batch, batch.age, prior);
+  /** Fits the effects, and takes again the batches that then count differently. */
+  #fit(prior: PoolPrior): void {
+    const updates = this.#updates;
+    const batches = updates.map(({ batch }) => batch).concat(this.#held ?? []);
+    // A fit that moves an effect is followed by another, since each effect was fitted given the others.
+    this.#fitted = { rows: 0, age: batches.at(-1)?.to ?? 0, revision: this.#effects.sharedRevision };
+    const first = this.#effects.fit(batches, updates[0]?.before ?? this.#settled);
+    if (first < 0) return;
+    this.#settled = updates[first]?.before ?? this.#settled;
+    for (const update of updates.slice(first)) {
+      update.before = this.#settled.copy();
+      this.#settled.update(update.batch, update.batch.to, prior);
+      if (update.retracted > 0) this.#settled.retract(update.retracted);
+    }
+    if (this.#current) this.#current.age = Number.NEGATIVE_INFINITY;
   }
 
-  /** Some features have just been found to fail, so the latest updates are made again without blaming the channel. */
-  #excuse(drops: Drop[], prior: PoolPrior): void {
+  #retire(room: number, prior: PoolPrior): void {
     this.#takeHeld(prior);
-    const updates = this.#updates.splice(0);
-    this.#settled = updates[0]?.before ?? this.#settled;
-    for (const { batch } of updates) {
-      for (const drop of drops) batch.discount(drop);
-      this.#update(batch, prior);
+    this.#fit(prior);
+    const updates = this.#updates;
+    while (this.#keptRows > (1 - REFIT.growth) * room) {
+      const batches = updates.map(({ batch }) => batch);
+      this.#effects.retire(batches, updates[0]!.before);
+      this.#keptRows -= updates.shift()!.batch.rows.length;
     }
   }
 
-  #bands(open: OpenCohort[], now: number): Batch[] {
-    const bands: Batch[] = [];
+  #bands(open: OpenCohort[], now: number): Band[] {
+    const bands: Band[] = [];
     let endsAtMs = Number.POSITIVE_INFINITY;
     for (const { cohort, paidBy } of open) {
       const waited = now - cohort.heardAt;
       if (waited < endsAtMs) {
-        bands.push(new Batch());
+        bands.push(new Band());
         endsAtMs = waited / BAND_RATIO;
       }
-      const band = bands.at(-1)!;
-      band.add(cohort, paidBy, this.#difficultyOf(cohort));
-      band.age = cohort.age;
+      bands.at(-1)!.add(this.#batchOf(cohort), paidBy, this.mean);
     }
     return bands.filter(({ size, unpaid, due }) => size - unpaid + due > 0.01);
   }
 
-  #difficultyOf(cohort: Cohort): Difficulty {
-    const { sent, profiles } = cohort;
+  #batchOf(cohort: Cohort): Batch {
     const { sharedRevision: revision } = this.#effects;
-    // No effect has ever moved, so every payment is an ordinary one.
-    if (revision === 0 || !profiles) return { successFactor: sent, failureFactor: sent };
-    const known = this.#difficulties.get(cohort);
-    if (known?.sent === sent && known.revision === revision) return known;
-
-    const difficulty = { successFactor: 0, failureFactor: 0, sent, revision };
-    for (const [features, profile] of profiles) {
-      const ratio = this.#effects.oddsRatio(idsIn(features));
-      const failureFactor = Math.max(0, profile.sent) / (1 - this.mean + this.mean * ratio);
-      difficulty.successFactor += ratio * failureFactor;
-      difficulty.failureFactor += failureFactor;
-    }
-    this.#difficulties.set(cohort, difficulty);
-    return difficulty;
+    const counts = cohort.sent + 1e4 * cohort.paid + 1e8 * (cohort.declined + cohort.faults);
+    const known = this.#unsettled.get(cohort);
+    if (known?.counts === counts && known.revision === revision) return known.batch;
+    const batch = new Batch(cohort.age);
+    // While no effect has ever moved, every payment is an ordinary one.
+    if (revision === 0) batch.add([], cohort, this.#ratioOf);
+    else for (const [features, one] of profilesOf(cohort)) batch.add(idsIn(features), one, this.#ratioOf);
+    this.#unsettled.set(cohort, { batch, counts, revision });
+    return batch;
   }
+}
+
+/** A cohort's counts by features. Those whose features are not known count as ordinary payments. */
+function profilesOf(cohort: Cohort): [features: string, Counts][] {
+  const rest = noCounts();
+  addCounts(rest, cohort);
+  const profiles = [...(cohort.profiles ?? [])].filter(([, { sent, paid }]) => sent > 0 && sent >= paid);
+  for (const [, counts] of profiles) addCounts(rest, counts, -1);
+  return rest.sent > 0 || rest.paid > 0 ? [...profiles, ["", rest]] : profiles;
+}
+
+/** Joins the neighbours that lose least by it: those that are alike, and small beside all that came after them. */
+function joinTwo(updates: Update[]): void {
+  let best = { cost: Number.POSITIVE_INFINITY, place: 1 };
+  let newer = 4;
+  for (let place = updates.length - 1; place > 0; place--) {
+    const [older, { batch }] = [updates[place - 1]!.batch, updates[place]!];
+    const size = older.size + batch.size;
+    const gap = older.successes * batch.size - batch.successes * older.size;
+    const unlikeness = (gap * gap) / (size * older.size * batch.size + 1e-9);
+    const cost = (size / newer) * (1 + unlikeness) ** 2;
+    if (cost < best.cost) best = { cost, place };
+    newer += batch.size;
+  }
+  const [{ batch, retracted }] = updates.splice(best.place, 1) as [Update];
+  updates[best.place - 1]!.batch.absorb(batch);
+  updates[best.place - 1]!.retracted += retracted;
 }
 
 interface OpenCohort {
