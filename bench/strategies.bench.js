@@ -4,7 +4,7 @@ import { InvalidArgumentError, Option, program } from "commander";
 import { load } from "js-yaml";
 import { parseScenario } from "../dist/apps/simulate/scenario.js";
 import { simulate } from "../dist/apps/simulate/simulate.js";
-import { bestRival, geometricMean, loss } from "./strategies/contest.js";
+import { bestRivals, geometricMean, loss } from "./strategies/contest.js";
 import { costs } from "./strategies/cost.js";
 import { common, further } from "./strategies/fixed.js";
 import { fleetOf } from "./strategies/fleet.js";
@@ -61,18 +61,21 @@ const times = (ratio) => `${ratio.toFixed(2)}×`;
 
 async function contest(title, entries, target) {
   if (chosen(entries).length === 0) return;
-  console.log(`\n| ${title} | Best rival | Its loss | adaptive | Ratio |\n|---|---|--:|--:|--:|`);
-  const ratios = [];
+  console.log(`\n| ${title} | Best rival | Its loss | adaptive | Ratio | To the best basic rival |`);
+  console.log("|---|---|--:|--:|--:|--:|");
+  const [ratios, toBasic] = [[], []];
   for (const entry of chosen(entries)) {
-    const rival = await bestRival(entry, seeds);
+    const { best, basic } = await bestRivals(entry, seeds);
     const own = await loss(entry.scenario, seeds, fleetOf(1));
-    ratios.push(own / rival.loss);
-    console.log(
-      `| ${entry.name} | ${rival.name} | ${percent(rival.loss)} | ${percent(own)} | ${ratios.at(-1).toFixed(2)} |`,
-    );
+    ratios.push(own / best.loss);
+    toBasic.push(own / basic.loss);
+    const figures = [percent(best.loss), percent(own), ratios.at(-1).toFixed(2), toBasic.at(-1).toFixed(2)];
+    console.log(`| ${entry.name} | ${best.name} | ${figures.join(" | ")} |`);
   }
   const [mean, worst] = [geometricMean(ratios), Math.max(...ratios)];
-  console.log();
+  console.log(
+    `\nAgainst the basic rivals: geometric mean ${times(geometricMean(toBasic))}, worst ${times(Math.max(...toBasic))}`,
+  );
   if (target === undefined) return console.log(`Geometric mean ${times(mean)}, worst ${times(worst)}`);
   verdict("loss against the best rival's, geometric mean", times(mean), times(target), mean <= target);
   verdict("the same, in the worst scenario", times(worst), "1.1×", worst <= 1.1);

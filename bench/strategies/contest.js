@@ -67,11 +67,16 @@ async function rivalLosses(entry, seed) {
   return losses;
 }
 
-/** The rival that loses least over these runs, chosen in hindsight. */
-export async function bestRival(entry, seeds) {
+/** The rivals that lose least over these runs, chosen in hindsight: of all, and of the basic ones. */
+export async function bestRivals(entry, seeds) {
   const runs = [];
   for (const seed of seeds) runs.push(await rivalLosses(entry, seed));
-  return Object.keys(runs[0])
-    .map((name) => ({ name, loss: Math.max(FLOOR, mean(runs.map((run) => run[name]))) }))
-    .reduce((best, rival) => (rival.loss < best.loss ? rival : best));
+  const ranked = rivalsFor(entry)
+    .map(({ name, isBasic }) => ({
+      name,
+      isBasic,
+      loss: Math.max(FLOOR, mean(runs.map((run) => run[name]))),
+    }))
+    .sort((a, b) => a.loss - b.loss);
+  return { best: ranked[0], basic: ranked.find(({ isBasic }) => isBasic) };
 }

@@ -14,6 +14,7 @@ const methods = [
     name: `Thompson ${memory}`,
     model: discountedThompson(memory),
     hasBreaker: true,
+    isVariant: memory !== 2_000,
   })),
 ];
 
@@ -23,7 +24,7 @@ const methods = [
  */
 const deadlines = [1, 5].flatMap((minutes) => [
   { name: `${minutes} min`, lostAfterMs: minutes * 60_000 },
-  { name: `all at ${minutes} min`, lostAfterMs: minutes * 60_000, waitsForAll: true },
+  { name: `all at ${minutes} min`, lostAfterMs: minutes * 60_000, waitsForAll: true, isVariant: true },
 ]);
 
 /** In minor units. The generated scenarios change their rates at these amounts and at no others. */
@@ -37,7 +38,10 @@ function splitBy(field) {
   return { name: `by ${field}`, segmentOf };
 }
 
-/** Every method in every set-up that suits the scenario. `told` is the field that matters in it, if one does. */
+/**
+ * Every method in every set-up that suits the scenario. `told` is the field that matters in it, if one does.
+ * The basic rivals have one Thompson sampler, and count a paid order at once.
+ */
 export function rivalsFor({ scenario, told }) {
   const splits = [{}];
   if (told) splits.push(splitBy(told));
@@ -47,6 +51,7 @@ export function rivalsFor({ scenario, told }) {
     splits.flatMap((split) =>
       (scenario.expiry ? deadlines : [{}]).map((deadline) => ({
         name: [method.name, split.name, deadline.name].filter(Boolean).join(", "),
+        isBasic: !method.isVariant && !deadline.isVariant,
         makeRouter: (...args) => rivalRouter({ ...method, ...split, ...deadline }, ...args),
       })),
     ),

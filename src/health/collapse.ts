@@ -8,10 +8,15 @@ import type { TimeToPay } from "../strategies/statistics/time-to-pay.js";
 
 /** What is left of the usual conversion in a collapse: as the test supposes, and at most. */
 const LEFT = { supposed: 0.05, most: 1 / 8, mostAlone: 1 / 50 };
-/** The logarithms of the likelihood ratios needed: over a million to one, and about ten thousand to one. */
-const EVIDENCE = { own: 14, competitors: 9 };
+/**
+ * The logarithms of the likelihood ratios needed: against its usual conversion, against half of that, against the
+ * part of their usual conversion that its competitors have kept, and against their conversion outright.
+ */
+const EVIDENCE = { usual: 14, halved: 5.5, competitors: 9, outright: 4 };
 /** Competitors that have kept less of their own usual conversion are in the same trouble. */
 const COMPETITORS_KEEP = 0.35;
+/** A stretch may begin with a few stray orders, so competitors are judged from this far into its orders. */
+const UNDER_WAY = 1 / 3;
 /** Payers who have only become slower must have had the time to show it. */
 const LEAST_WAIT = { medians: 3.3, ms: 20_000 };
 /** The usual conversion is that of so many orders before the stretch, once so many of them were paid. */
@@ -56,16 +61,17 @@ export function collapseOf(
   const from = onset(methods, now, since);
   if (from === undefined) return undefined;
 
-  const own = { orders: 0, paid: 0, expected: 0, usualOrders: 0 };
-  const others = { orders: 0, paid: 0, expected: 0 };
-  let evidence = 0;
+  const own = { orders: 0, paid: 0, due: 0, expected: 0, usualOrders: 0 };
+  const others = { orders: 0, paid: 0, due: 0, expected: 0 };
+  const evidence = { usual: 0, halved: 0 };
   for (const cohorts of methods) {
     const rivals = channel.rivalsOf(cohorts).filter((rival) => !isEjected(rival.channel.id));
+    const stretch = stretchFrom(cohorts, from, now);
+    const underWay = timeOfOrder(cohorts, from, UNDER_WAY * stretch.orders);
     const theirs = rivals.map((rival) => ({
-      stretch: stretchFrom(rival.cohorts, from, now),
+      stretch: stretchFrom(rival.cohorts, underWay, now),
       past: pastBefore(rival.cohorts, from, now),
     }));
-    const stretch = stretchFrom(cohorts, from, now);
     const past = pastBefore(cohorts, from, now);
     const isProven = past.paid >= PAST.leastPaid;
     const pooled = rateOf(theirs.map((rival) => rival.stretch));
@@ -75,14 +81,17 @@ export function collapseOf(
       isProven ? usual * (1 - past.paid ** -0.5) : usual * OF_COMPETITORS,
     );
     const { due } = stretchFrom(cohorts, from, now, isProven ? SLOWER.proven : SLOWER.unproven);
-    evidence +=
-      Math.max(0, due - stretch.paid) * evidenceOfUnpaid(cautious) + stretch.paid * Math.log(LEFT.supposed);
+    const unpaid = Math.max(0, due - stretch.paid);
+    evidence.usual += unpaid * evidenceOfUnpaid(cautious) + stretch.paid * Math.log(LEFT.supposed);
+    evidence.halved += unpaid * evidenceOfUnpaid(cautious / 2) + stretch.paid * Math.log(LEFT.supposed);
 
     own.orders += stretch.orders;
+    own.due += stretch.due;
     own.expected += usual * stretch.due;
     if (past.spanMs > 0) own.usualOrders += (past.orders * stretch.spanMs) / past.spanMs;
     for (const rival of stretch.orders > 0 ? theirs : []) {
       others.orders += rival.stretch.orders + rival.past.orders;
+      others.due += rival.stretch.due;
       others.paid += rival.stretch.paid;
       others.expected +=
         (rival.past.paid >= PAST.leastPaid ? rateOf([rival.past]) : usual) * rival.stretch.due;
@@ -91,12 +100,15 @@ export function collapseOf(
   // A channel that still takes money in some other way is not down.
   for (const { all } of channel.methods)
     for (const { heardAt, paid } of all) if (heardAt >= from) own.paid += paid;
-  if (evidence < EVIDENCE.own || own.paid > LEFT.most * own.expected) return undefined;
+  if (evidence.usual < EVIDENCE.usual || evidence.halved < EVIDENCE.halved) return undefined;
+  if (own.paid > LEFT.most * own.expected) return undefined;
 
   const isAlone = others.orders === 0;
   const standsOut = isAlone
     ? own.paid <= LEFT.mostAlone * own.expected && own.orders <= FLOOD * own.usualOrders
-    : others.paid >= COMPETITORS_KEEP * others.expected && contrast(own, others) >= EVIDENCE.competitors;
+    : others.paid >= COMPETITORS_KEEP * others.expected &&
+      contrast(own, others, "expected") >= EVIDENCE.competitors &&
+      contrast(own, others, "due") >= EVIDENCE.outright;
   const isObserved = methods.every((cohorts) => cohorts.isObserved);
   return standsOut ? { orders: own.orders, paid: own.paid, expected: own.expected, isObserved } : undefined;
 }
@@ -139,6 +151,17 @@ function stretchFrom({ all, timeToPay }: Cohorts, from: number, now: number, slo
   return stretch;
 }
 
+/** When so many orders had been opened since `from`. */
+function timeOfOrder({ all }: Cohorts, from: number, orders: number): number {
+  let left = orders;
+  for (const { heardAt, opened } of all) {
+    if (heardAt < from) continue;
+    left -= opened;
+    if (left <= 0) return heardAt;
+  }
+  return from;
+}
+
 function pastBefore({ all, timeToPay }: Cohorts, from: number, now: number): Stretch {
   const past = { orders: 0, paid: 0, due: 0, spanMs: 0 };
   for (const { heardAt, opened, converted } of all.toReversed()) {
@@ -158,12 +181,12 @@ function rateOf(stretches: Stretch[]): number {
   return paid / Math.max(1, due, paid);
 }
 
-type Side = Pick<Collapse, "paid" | "expected">;
+type Side = Record<"paid" | "due" | "expected", number>;
 
 /** How much better two rates fit than one, as the logarithm of a likelihood ratio of Poisson counts. */
-function contrast(own: Side, others: Side): number {
-  const common = (own.paid + others.paid) / (own.expected + others.expected);
-  const term = ({ paid, expected }: Side): number =>
-    paid > 0 ? paid * Math.log(paid / (common * expected)) : 0;
+function contrast(own: Side, others: Side, per: "due" | "expected"): number {
+  const common = (own.paid + others.paid) / (own[per] + others[per]);
+  const term = (side: Side): number =>
+    side.paid > 0 ? side.paid * Math.log(side.paid / (common * side[per])) : 0;
   return term(own) + term(others);
 }

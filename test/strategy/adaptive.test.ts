@@ -45,6 +45,21 @@ test("finds a poor channel that has turned good", async () => {
   expect(series.shares[1]!.at(-1)).toBeGreaterThan(0.9);
 });
 
+test("channels that drop together keep their ranking", async () => {
+  const drops = (rate: number) => ({
+    success: `${rate}%`,
+    changes: { at: "10m", success: `${0.6 * rate}%` },
+  });
+  const { series } = await run({
+    table: { channels: three },
+    duration: "20m",
+    traffic: { rate: "10/s" },
+    channels: { a: drops(95), b: drops(90), c: drops(88) },
+  });
+  const after = (series.shares[0] as number[]).slice(-50);
+  expect(after.reduce((sum, share) => sum + share) / after.length).toBeGreaterThan(0.8);
+});
+
 test("leaves a channel that hangs before any timeout is reported", async () => {
   const pool = await routerWith(adaptive(three.slice(0, 2)));
   await pay(pool, 2_000, (channel, luck) => (luck < (channel === "a" ? 0.97 : 0.8) ? "success" : "declined"));

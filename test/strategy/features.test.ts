@@ -75,6 +75,23 @@ test("one bank down everywhere moves nothing, and attributes that do not matter 
   expect(pool.router.status().channels.flatMap(({ findings = [] }) => findings)).toEqual([]);
 });
 
+test("a rate that falls with the amount is followed to amounts that were hardly seen", async () => {
+  const pool = await routerWith(table);
+  await payByCard(pool, 3_000, (channel, { amount }) =>
+    channel === "best" ? 0.94 - 0.25 * Math.max(0, Math.log(amount! / 8_000)) : undefined,
+  );
+  for (const amount of [40_000, 400_000])
+    expect(shares(pool.router, { amount, currency: "USD" }).next).toBeGreaterThan(0.9);
+  expect(shares(pool.router, ordinary).best).toBeGreaterThan(0.8);
+});
+
+test("a channel that goes down is not found to be bad at any one kind of payment", async () => {
+  const pool = await routerWith(table);
+  await payByCard(pool, 1_500, () => undefined);
+  await payByCard(pool, 1_000, (channel) => (channel === "best" ? 0.3 : undefined));
+  expect(pool.router.status().channels.flatMap(({ findings = [] }) => findings)).toEqual([]);
+});
+
 test("trials are made with small amounts", async () => {
   const made = await payByCard(await routerWith(table), 3_000, (channel) =>
     channel === "next" ? 0.88 : undefined,

@@ -229,3 +229,15 @@ test("successes that come late take the evidence back", async () => {
   const { a = 0 } = await shop.sell({ seconds: 400, perSecond: 2, payers: late });
   expect(a / 800).toBeGreaterThan(0.7);
 });
+
+test.each([1, 2, 3, 4])(
+  "under adaptive, a flood ejects no channel that was little used (%i)",
+  async (run) => {
+    const table = { strategy: "adaptive", channels: [...pair, { id: "c" }] };
+    const shop = await shopWith(table, { secret: `the secret of run number ${run}` });
+    const payers = (channel: string) => ({ conversion: channel === "a" ? 0.7 : 0.6 });
+    await shop.sell({ seconds: 400, perSecond: 2, payers });
+    await shop.sell({ seconds: 300, perSecond: 2, payers: () => ({ conversion: 0.05 }) });
+    expect(shop.events).toEqual([]);
+  },
+);

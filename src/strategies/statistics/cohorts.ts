@@ -206,12 +206,19 @@ function addProfile({ profiles }: Cohort, features: string, counts: Partial<Coun
 /** Joins neighbours that together span no more than `width` of their age, and drops the oldest. */
 function merged(cohorts: Cohort[], now: number, width: number): Cohort[] {
   const kept: Cohort[] = [];
+  // The attempts since the last success stay apart from it, so that it can still be told when a collapse began.
+  const firstUnpaid = cohorts[cohorts.findLastIndex(({ paid }) => paid > 0) + 1];
   for (const cohort of cohorts) {
     const waited = now - cohort.heardAt;
     if (waited > KEPT_MS && cohort.isSettled) continue;
     if (waited > PROFILES.keptMs && cohort.paid === 0) cohort.profiles = undefined;
     const older = kept.at(-1);
-    if (!older || !isAlike(older, cohort) || cohort.to - older.from > width * waited) {
+    if (
+      !older ||
+      cohort === firstUnpaid ||
+      !isAlike(older, cohort) ||
+      cohort.to - older.from > width * waited
+    ) {
       kept.push(cohort);
       continue;
     }

@@ -86,7 +86,7 @@ class Effect {
   /** The logarithm of its Bayes factor for the attribute's mattering. */
   support = 0;
   isFound = false;
-  /** The odds ratio at the last fit. */
+  /** Its odds ratio when that last moved. */
   fitted = 1;
   /** Cumulative sums (CUSUM) of the evidence since then that it has become much worse, or much better. */
   worse = 0;
@@ -97,7 +97,9 @@ class Effect {
 export class FeatureEffects {
   /** Rises when a fit has moved an effect. */
   revision = 0;
-  /** Whether the latest outcomes, or the last fit, call for another fit. */
+  /** The features whose effects have moved from nothing. It is another set whenever one moves. */
+  acting: ReadonlySet<string> = new Set();
+  /** Whether the latest outcomes call for a fit. */
   needsFit = false;
   readonly #host: Host;
   readonly #poolSize: () => number;
@@ -190,12 +192,13 @@ export class FeatureEffects {
    * channel's rate before them. Gives the place of the first batch that now counts differently, or -1.
    */
   fit(batches: Batch[], earlier: Parameters<typeof periodsOf>[1]): number {
+    const { revision } = this;
     this.needsFit = false;
     this.#dropEstimates();
     let periods = periodsOf(batches, earlier);
     const suspects = [];
     for (const [id, { fitted }] of this.#effects) {
-      if (Math.abs(Math.log(fitted)) <= NEWS && this.#shareOf(id) > UNIVERSAL) continue;
+      if (fitted === 1 && this.#shareOf(id) > UNIVERSAL) continue;
       const stretches = stretchesOf(contrastsOf(id, periods));
       suspects.push({ id, stretches, surprise: surpriseOf(stretches.at(-1), fitted) });
     }
@@ -216,6 +219,8 @@ export class FeatureEffects {
       }
       if (moved.size > 0) periods = periodsOf(batches, earlier);
     }
+    if (this.revision !== revision)
+      this.acting = new Set([...this.#effects].flatMap(([id, { fitted }]) => (fitted === 1 ? [] : id)));
     return batches.findIndex((batch) => changed.has(batch));
   }
 
@@ -275,7 +280,7 @@ export class FeatureEffects {
     const { oddsRatio, priors, weights } = this.estimate(id);
     effect.priors = priors;
     effect.isFound = 1 - (weights[NONE] ?? 1) > (effect.isFound ? 0.5 : CHANCE.found);
-    if (Math.abs(Math.log(effect.fitted / oddsRatio)) > NEWS) {
+    if (Math.abs(Math.log(effect.fitted / oddsRatio)) > NEWS || (oddsRatio === 1 && effect.fitted !== 1)) {
       effect.fitted = oddsRatio;
       this.revision++;
     }

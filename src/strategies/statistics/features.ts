@@ -28,9 +28,16 @@ interface Traits {
 
 type Value = string | number | boolean;
 
+const splitFeatures = new Map<string, string[]>();
+
 export function idsIn(features: string): string[] {
-  const ids: string[] = [];
-  for (let at = 0; at < features.length; at += ID_LENGTH) ids.push(features.slice(at, at + ID_LENGTH));
+  let ids = splitFeatures.get(features);
+  if (!ids) {
+    ids = [];
+    for (let at = 0; at < features.length; at += ID_LENGTH) ids.push(features.slice(at, at + ID_LENGTH));
+    if (splitFeatures.size >= limits.featureValues) splitFeatures.clear();
+    splitFeatures.set(features, ids);
+  }
   return ids;
 }
 

@@ -14,8 +14,11 @@ const BAND_RATIO = 1.6;
 const CURVE_ERROR = 0.3;
 /** The latest outcomes are kept in so many batches, of so many rows in all: for one channel, and for a whole pool. */
 const KEPT = { batches: 12, rows: 1_500, rowsInPool: 100_000 };
-/** Effects are fitted again once the kept outcomes have grown by this part, or there are some of this age. */
-const REFIT = { growth: 1 / 5, age: 100 };
+/** Effects are fitted again once the kept outcomes have grown by this part, or some are this old; but not too often. */
+const REFIT = { growth: 1 / 5, age: 100, leastMs: 2_000 };
+
+/** Among many channels each has little traffic, and is less likely to be the next to change. */
+const heldAge = ({ improvementPrior }: PoolPrior): number => HELD.age / improvementPrior;
 
 /** The evidence of some unsettled cohorts together. */
 class Band {
@@ -81,10 +84,14 @@ export class SuccessRate {
   /** Of all settled evidence. */
   readonly #totals = { successes: 0, failures: 0 };
   #fitted = { rows: 0, age: 0, revision: 0 };
+  #routineFitAt = 0;
   #current: { estimator: RateEstimator; successes: number; failures: number; age: number } | undefined;
   readonly #effects: FeatureEffects;
   readonly #poolSize: () => number;
-  readonly #unsettled = new WeakMap<Cohort, { batch: Batch; counts: number; revision: number }>();
+  readonly #unsettled = new WeakMap<
+    Cohort,
+    { batch: Batch; sent: number; answers: number; acting: object }
+  >();
   readonly #ratioOf = (id: string): number => this.#effects.estimate(id).oddsRatio;
 
   constructor(estimator: RateEstimator, effects: FeatureEffects, poolSize: () => number) {
@@ -118,7 +125,7 @@ export class SuccessRate {
     }
     this.#totals.successes += cohort.paid;
     this.#totals.failures += Math.max(0, cohort.sent - cohort.paid);
-    if (Math.abs(held.successes - held.size * mean) > HELD.surprise || held.to - age > HELD.age) {
+    if (Math.abs(held.successes - held.size * mean) > HELD.surprise || held.to - age > heldAge(prior)) {
       this.#takeHeld(prior);
       if (!this.#current || this.#current.age < cohort.age) this.mean = this.#settled.mean;
     }
@@ -147,8 +154,9 @@ export class SuccessRate {
     const fitted = this.#fitted;
     const hasNews =
       fitted.rows > REFIT.growth * this.#keptRows || (fitted.rows > 0 && age - fitted.age > REFIT.age);
-    if (hasNews || this.#effects.needsFit || fitted.revision !== this.#effects.sharedRevision)
-      this.#fit(prior);
+    const isDue = hasNews && Math.abs(now - this.#routineFitAt) >= REFIT.leastMs;
+    if (isDue) this.#routineFitAt = now;
+    if (isDue || this.#effects.needsFit || fitted.revision !== this.#effects.sharedRevision) this.#fit(prior);
     this.#effects.refresh();
 
     const open = openCohorts(methods, now);
@@ -159,7 +167,7 @@ export class SuccessRate {
       failures += cohort.declined + cohort.faults + writtenOff({ unpaid, due: unpaid * paidBy }, this.mean);
     }
     const last = this.#current;
-    if (last && age - last.age < HELD.age) {
+    if (last && age - last.age < heldAge(prior)) {
       const gained = successes - last.successes;
       const lost = failures - last.failures;
       const surprise = Math.abs(gained * (1 - this.mean) - lost * this.mean);
@@ -232,15 +240,18 @@ export class SuccessRate {
   }
 
   #batchOf(cohort: Cohort): Batch {
-    const { sharedRevision: revision } = this.#effects;
-    const counts = cohort.sent + 1e4 * cohort.paid + 1e8 * (cohort.declined + cohort.faults);
+    const { acting } = this.#effects;
+    const answers = cohort.paid + cohort.declined + cohort.faults;
     const known = this.#unsettled.get(cohort);
-    if (known?.counts === counts && known.revision === revision) return known.batch;
+    if (known?.sent === cohort.sent && known.answers === answers && known.acting === acting)
+      return known.batch;
     const batch = new Batch(cohort.age);
-    // While no effect has ever moved, every payment is an ordinary one.
-    if (revision === 0) batch.add([], cohort, this.#ratioOf);
-    else for (const [features, one] of profilesOf(cohort)) batch.add(idsIn(features), one, this.#ratioOf);
-    this.#unsettled.set(cohort, { batch, counts, revision });
+    const isActing = (id: string): boolean => acting.has(id);
+    if (acting.size === 0) batch.add([], cohort, this.#ratioOf);
+    else
+      for (const [features, counts] of profilesOf(cohort))
+        batch.add(idsIn(features).filter(isActing), counts, this.#ratioOf);
+    this.#unsettled.set(cohort, { batch, sent: cohort.sent, answers, acting });
     return batch;
   }
 }
