@@ -34,7 +34,6 @@ export class Batch implements Evidence {
   successes = 0;
   declines = 0;
   faults = 0;
-  /** All of these are overdue, until `Band` says otherwise. */
   unpaid = 0;
   /** The sum of the odds ratios of the unpaid attempts. */
   unpaidOdds = 0;
@@ -49,6 +48,7 @@ export class Batch implements Evidence {
     this.to = age;
   }
 
+  /** As evidence, a batch is settled, so its unpaid attempts are all overdue. */
   get due(): number {
     return this.unpaid;
   }

@@ -111,11 +111,11 @@ export class FeatureEffects {
   #fadedAt = 0;
   #estimates = new Map<string, EffectEstimate>();
   #estimatedFor = { age: 0, revision: 0, competitors: [] as readonly Host[] };
-  /** The likelihoods of the bands of amount, by the nearest band of their side. */
+  /** The likelihoods of the bands of amount, by the ordinary band and the side of it. */
   readonly #curves = new Map<string, OnGrid[]>();
   #curvesAt = 0;
   /** By the id of a currency's band 0. */
-  readonly #ordinaryBands = new Map<string, number>();
+  readonly #ranges = new Map<string, BandRange>();
 
   constructor(host: Host, poolSize: () => number) {
     this.#host = host;
@@ -251,7 +251,7 @@ export class FeatureEffects {
     }
   }
 
-  /** Gives the effect's earlier odds ratios, each with the age until which it held. */
+  /** Gives the odds ratios that the effect had before it changed. */
   #learn(id: string, stretches: Stretch[]): Former[] {
     const effect = this.#effects.get(id)!;
     const formerly: Former[] = [];
@@ -297,7 +297,7 @@ export class FeatureEffects {
     const { age, competitors } = this.#host;
     this.#estimatedFor = { age, revision: this.sharedRevision, competitors };
     this.#estimates.clear();
-    this.#ordinaryBands.clear();
+    this.#ranges.clear();
   }
 
   /** Of the channel and then of its competitors. */
@@ -327,8 +327,9 @@ export class FeatureEffects {
   }
 
   #posteriorOfBand(id: string, peers: FeatureEffects[]): Posterior | undefined {
-    const ordinary = this.#ordinaryBand(withBand(id, 0), peers);
-    const distance = bandIn(id) - ordinary;
+    const { lowest, ordinary, highest } = this.#rangeOf(withBand(id, 0), peers);
+    // An amount beyond any that was seen is taken to be like the nearest that was.
+    const distance = Math.max(lowest, Math.min(highest, bandIn(id))) - ordinary;
     if (distance === 0) return undefined;
     const direction = Math.sign(distance);
     const side = direction > 0 ? LARGER : SMALLER;
@@ -350,19 +351,21 @@ export class FeatureEffects {
     return curve;
   }
 
-  #ordinaryBand(lowest: string, peers: FeatureEffects[]): number {
-    let ordinary = this.#ordinaryBands.get(lowest);
-    if (ordinary === undefined) {
-      const bands: number[] = [];
-      for (const peer of peers)
-        for (const [id, { payments }] of peer.#effects)
-          if (isAmount(id) && withBand(id, 0) === lowest)
-            bands[bandIn(id)] = (bands[bandIn(id)] ?? 0) + payments;
-      let left = ORDINARY_AMOUNT * bands.reduce((sum, payments) => sum + payments, 0);
-      for (ordinary = 0; left > (bands[ordinary] ?? 0); ordinary++) left -= bands[ordinary] ?? 0;
-      this.#ordinaryBands.set(lowest, ordinary);
-    }
-    return ordinary;
+  /** `first` is the id of a currency's band 0. */
+  #rangeOf(first: string, peers: FeatureEffects[]): BandRange {
+    let range = this.#ranges.get(first);
+    if (range) return range;
+    const bands: number[] = [];
+    for (const peer of peers)
+      for (const [id, { payments }] of peer.#effects)
+        if (isAmount(id) && withBand(id, 0) === first)
+          bands[bandIn(id)] = (bands[bandIn(id)] ?? 0) + payments;
+    let left = ORDINARY_AMOUNT * bands.reduce((sum, payments) => sum + payments, 0);
+    let ordinary = 0;
+    for (; left > (bands[ordinary] ?? 0); ordinary++) left -= bands[ordinary] ?? 0;
+    range = { lowest: Math.max(0, bands.findIndex(Boolean)), ordinary, highest: bands.length - 1 };
+    this.#ranges.set(first, range);
+    return range;
   }
 
   #likelihoodOf(id: string): OnGrid {
@@ -411,6 +414,14 @@ export class FeatureEffects {
   }
 }
 
+/** The bands of one currency that payments have come in. */
+interface BandRange {
+  lowest: number;
+  ordinary: number;
+  highest: number;
+}
+
+/** An effect's odds ratio until some age. */
 interface Former {
   until: number;
   oddsRatio: number;

@@ -9,7 +9,7 @@ import type { PoolPrior, RateEstimator, SavedEstimator } from "./rate-estimator.
 /** Evidence waits until it is this old, or differs from what was expected by this many outcomes. */
 const HELD = { age: 4, surprise: 1.5 };
 /** Unsettled cohorts are taken together while the oldest is no more than this many times as old as the newest. */
-const BAND_RATIO = 1.6;
+const TOGETHER_RATIO = 1.6;
 /** How far out the time to pay may be, as a part of the payments that have yet to come. */
 const CURVE_ERROR = 0.3;
 /** The latest outcomes are kept in so many batches, of so many rows in all: for one channel, and for a whole pool. */
@@ -21,7 +21,7 @@ const REFIT = { growth: 1 / 5, age: 100, leastMs: 2_000 };
 const heldAge = ({ improvementPrior }: PoolPrior): number => HELD.age / improvementPrior;
 
 /** The evidence of some unsettled cohorts together. */
-class Band {
+class Unsettled {
   successes = 0;
   declines = 0;
   faults = 0;
@@ -88,10 +88,7 @@ export class SuccessRate {
   #current: { estimator: RateEstimator; successes: number; failures: number; age: number } | undefined;
   readonly #effects: FeatureEffects;
   readonly #poolSize: () => number;
-  readonly #unsettled = new WeakMap<
-    Cohort,
-    { batch: Batch; sent: number; answers: number; acting: object }
-  >();
+  readonly #batches = new WeakMap<Cohort, { batch: Batch; sent: number; answers: number; acting: object }>();
   readonly #ratioOf = (id: string): number => this.#effects.estimate(id).oddsRatio;
 
   constructor(estimator: RateEstimator, effects: FeatureEffects, poolSize: () => number) {
@@ -176,7 +173,7 @@ export class SuccessRate {
 
     const estimator = this.#settled.copy();
     if (this.#held) estimator.update(this.#held, this.#held.to, prior);
-    for (const band of this.#bands(open, now)) estimator.update(band.tempered(this.mean), band.age, prior);
+    for (const set of this.#together(open, now)) estimator.update(set.tempered(this.mean), set.age, prior);
     this.mean = estimator.mean;
     this.#current = { estimator, successes, failures, age };
     return estimator;
@@ -225,24 +222,24 @@ export class SuccessRate {
     }
   }
 
-  #bands(open: OpenCohort[], now: number): Band[] {
-    const bands: Band[] = [];
+  #together(open: OpenCohort[], now: number): Unsettled[] {
+    const sets: Unsettled[] = [];
     let endsAtMs = Number.POSITIVE_INFINITY;
     for (const { cohort, paidBy } of open) {
       const waited = now - cohort.heardAt;
       if (waited < endsAtMs) {
-        bands.push(new Band());
-        endsAtMs = waited / BAND_RATIO;
+        sets.push(new Unsettled());
+        endsAtMs = waited / TOGETHER_RATIO;
       }
-      bands.at(-1)!.add(this.#batchOf(cohort), paidBy, this.mean);
+      sets.at(-1)!.add(this.#batchOf(cohort), paidBy, this.mean);
     }
-    return bands.filter(({ size, unpaid, due }) => size - unpaid + due > 0.01);
+    return sets.filter(({ size, unpaid, due }) => size - unpaid + due > 0.01);
   }
 
   #batchOf(cohort: Cohort): Batch {
     const { acting } = this.#effects;
     const answers = cohort.paid + cohort.declined + cohort.faults;
-    const known = this.#unsettled.get(cohort);
+    const known = this.#batches.get(cohort);
     if (known?.sent === cohort.sent && known.answers === answers && known.acting === acting)
       return known.batch;
     const batch = new Batch(cohort.age);
@@ -251,7 +248,7 @@ export class SuccessRate {
     else
       for (const [features, counts] of profilesOf(cohort))
         batch.add(idsIn(features).filter(isActing), counts, this.#ratioOf);
-    this.#unsettled.set(cohort, { batch, sent: cohort.sent, answers, acting });
+    this.#batches.set(cohort, { batch, sent: cohort.sent, answers, acting });
     return batch;
   }
 }
