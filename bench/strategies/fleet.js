@@ -15,6 +15,9 @@ export function fleetOf(size) {
     };
     const routers = [];
     while (routers.length < size) routers.push(await createRouter(options));
+    // A scenario may leave its unpaid orders open on purpose, so the advice to void them is of no use here.
+    for (const router of routers)
+      router.on("warning", ({ message }) => message.includes("`voided`") || process.emitWarning(message));
     const random = seeded(-seed);
     const any = () => routers[Math.floor(random() * size)];
     return {

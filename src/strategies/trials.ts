@@ -12,9 +12,11 @@ import { GRID } from "./statistics/spike-and-slab.js";
 // improvement² / (2 × growth) passes its cost.
 
 /** How a trial is stepped up as it falls due. Answers take time, so it is never begun all at once. */
-const URGE = { perRipeness: 0.25, most: 7 };
+const URGE = { perRipeness: 0.15, most: 7 };
 /** The gap varies from payment to payment, with fixed fees and with features. Odds are kept for so many sizes. */
 const GAP_STEPS = 48;
+/** A trial in one band of amount also teaches about its neighbours. */
+const BANDS_TAUGHT = 3;
 /** The odds of trials for features are worked out again once the channel's chance has moved this far. */
 const STALE_CHANCE = 0.02;
 /**
@@ -157,7 +159,7 @@ export class ChannelEstimate {
       if (oddsByGap[step]! < 0)
         oddsByGap[step] = featureTrialOdds(effect, this.chance, gapAt(step), this.#agePerPayment);
       // For a band of amount, what a trial may gain goes with the amount as its cost does.
-      odds += oddsByGap[step]! * (isAmount ? 1 : smallness.odds);
+      odds += oddsByGap[step]! * (isAmount ? BANDS_TAUGHT : smallness.odds);
     }
     const survey = (this.#surveyBudget * Math.max(0, smallness.inAverage - 1)) / (gap + SURVEY.leastGap);
     return odds + survey * survey * survey;

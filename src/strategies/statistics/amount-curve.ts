@@ -4,13 +4,13 @@ import { dot, GRID, NONE, type OnGrid, type Prior, UNKNOWN } from "./spike-and-s
 // the bands. It is nothing at an ordinary amount, may begin at any band further out, and then lasts or grows.
 
 /** The chance that an effect begins, or jumps, from one band to the next. */
-const BEGINS = { larger: 0.08, smaller: 0.015 };
+const BEGINS = { larger: 0.12, smaller: 0.015 };
 /** The chance that an effect which has begun moves a little, and the usual size of such a move in log odds. */
 const MOVES = { chance: 0.4, size: 0.5 };
 /** How much rarer it is for an effect to be a gain, and to shrink, than the opposite. */
 const RARER = { gain: 0.2, shrinking: 0.25 };
 /** The chance that a channel's curve is not that of its competitors. */
-const DIFFERS = 0.35;
+const DIFFERS = 0.5;
 /** Bands further than this from the ordinary one count as the furthest. */
 export const REACH = 9;
 
@@ -37,7 +37,7 @@ function transitions(begins: number): OnGrid[] {
 }
 
 /** The bands on one side of the ordinary amount, nearest first. */
-class Side {
+export class Side {
   readonly priors: Prior[] = [];
   readonly #from: OnGrid[];
   readonly #into: OnGrid[];
@@ -73,4 +73,3 @@ class Side {
 
 export const LARGER = new Side(BEGINS.larger);
 export const SMALLER = new Side(BEGINS.smaller);
-export type { Side };

@@ -65,7 +65,7 @@ export interface EffectEstimate extends Posterior {
   hazard: number;
 }
 
-export const NO_EFFECT: EffectEstimate = {
+const NO_EFFECT: EffectEstimate = {
   oddsRatio: 1,
   share: 1,
   hazard: 0,

@@ -30,7 +30,7 @@ export interface SavedEstimator {
 const USUAL = { outcomes: 100_000, age: 200_000 };
 const COMPONENTS = { kept: 8, saved: 4 };
 /** How often each kind of change comes, for each second of age. */
-const HAZARD = { drop: 1 / 14_400, outage: 1 / 14_400, catchUp: 1 / 8_000, shift: 1 / 1_200 };
+const HAZARD = { drop: 1 / 14_400, outage: 1 / 14_400, catchUp: 1 / 8_000, shift: 1 / 3_000 };
 /** A channel that has always been far behind the others may have a fault, so it is the likelier to catch up. */
 const MENDING = { fromGap: 0.08, mostGap: 0.15, perGap: 35 };
 /** How many outcomes it is worth to know the kind of a change, or that a channel is new. */
