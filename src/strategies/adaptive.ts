@@ -5,6 +5,7 @@ import { Pacing } from "./pacing.js";
 import { rebateStatus } from "./rebates.js";
 import { scaleOdds } from "./statistics/beta.js";
 import type { Group } from "./statistics/channel.js";
+import { NO_EFFECT } from "./statistics/effects.js";
 import type { Candidates, Factor, RebateStatus } from "./strategy.js";
 import type { TableView } from "./table-view.js";
 import { feeShare, hasBounds, marginOf, percent, type Terms } from "./terms.js";
@@ -45,7 +46,7 @@ interface Ranking {
   leader: Offer;
 }
 
-/** What is kept for one set of candidates, so that weighing a payment allocates nothing. */
+/** What is kept for one set of candidates, so that weighing a payment is mostly arithmetic. */
 interface Contest extends Ranking {
   round: number;
   /** The sum of the estimates' versions. */
@@ -179,23 +180,16 @@ export class Adaptive extends Weighted {
     const { count, indexes, weights } = candidates;
     const group = this.view.compete(candidates, payment);
     const contest = this.#contestOf(group, indexes);
-    const { offers, prospects } = contest;
-    const columns: FeatureProspect[][] = [];
-    for (const id of payment ? this.view.statistics.features.of(payment) : []) {
-      if (!prospects.has(id))
-        prospects.set(
-          id,
-          offers.map(({ estimate }) => estimate.prospectOf(id)),
-        );
-      columns.push(prospects.get(id)!);
-    }
+    const { offers } = contest;
+    const columns = payment ? this.#prospectsOf(contest, payment) : [];
 
     let leader = offers[0]!;
     for (let place = 0; place < count; place++) {
       const offer = offers[place]!;
-      offer.oddsRatio = 1;
-      for (const column of columns) offer.oddsRatio *= column[place]!.oddsRatio;
-      offer.chance = scaleOdds(offer.estimate.chance, offer.oddsRatio);
+      let oddsRatio = 1;
+      for (let at = 0; at < columns.length; at++) oddsRatio *= columns[at]![place]!.oddsRatio;
+      offer.oddsRatio = oddsRatio;
+      offer.chance = scaleOdds(offer.estimate.chance, oddsRatio);
       offer.worth = this.#worth(indexes[place]!, payment);
       offer.value = offer.chance * offer.worth;
       if (offer.value > leader.value) leader = offer;
@@ -225,6 +219,21 @@ export class Adaptive extends Weighted {
       weights[place] = isNew ? weights[place]! * odds : odds;
     }
     return contest;
+  }
+
+  /** By feature, and then by place. A feature that every payment has is left out. */
+  #prospectsOf({ offers, prospects }: Contest, payment: PaymentTraits): FeatureProspect[][] {
+    const columns: FeatureProspect[][] = [];
+    for (const id of this.view.statistics.features.of(payment)) {
+      let column = prospects.get(id);
+      if (!column) {
+        column = offers.map(({ estimate }) => estimate.prospectOf(id));
+        if (column.every(({ effect }) => effect === NO_EFFECT)) column = [];
+        prospects.set(id, column);
+      }
+      if (column.length > 0) columns.push(column);
+    }
+    return columns;
   }
 
   #smallness({ amounts }: Contest, payment: PaymentTraits | undefined): Smallness {

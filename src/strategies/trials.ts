@@ -79,10 +79,11 @@ export interface FeatureProspect {
   effect: EffectEstimate;
   oddsRatio: number;
   isAmount: boolean;
-  oddsByGap: Float64Array;
+  /** Below 0 until it is worked out. */
+  oddsByGap: number[];
 }
 
-const unknownOdds = (): Float64Array => new Float64Array(GAP_STEPS + 1).fill(-1);
+const UNKNOWN_ODDS = Array.from({ length: GAP_STEPS + 1 }, () => -0.5);
 
 /** A channel's prospects. They are worked out again only once they are out of date. */
 export class ChannelEstimate {
@@ -97,7 +98,7 @@ export class ChannelEstimate {
   #outlook: Possibility[] = [];
   #agePerPayment = 0;
   #surveyBudget = 0;
-  readonly #oddsByGap = unknownOdds();
+  readonly #oddsByGap = UNKNOWN_ODDS.slice();
   readonly #prospects = new Map<string, FeatureProspect>();
   #prospectsFor = { effects: {}, chance: 0 };
 
@@ -133,7 +134,12 @@ export class ChannelEstimate {
     let prospect = this.#prospects.get(id);
     if (!prospect) {
       const effect = this.statistics.effects.estimate(id);
-      prospect = { effect, oddsRatio: effect.oddsRatio, isAmount: isAmount(id), oddsByGap: unknownOdds() };
+      prospect = {
+        effect,
+        oddsRatio: effect.oddsRatio,
+        isAmount: isAmount(id),
+        oddsByGap: UNKNOWN_ODDS.slice(),
+      };
       if (this.#prospects.size >= limits.featuresPerChannel) this.#prospects.clear();
       this.#prospects.set(id, prospect);
     }

@@ -79,6 +79,10 @@ export class ChannelStatistics implements Host {
     return this.group.age + this.#ageOffset;
   }
 
+  get now(): number {
+    return this.#pool.now;
+  }
+
   get mean(): number {
     return this.#rate?.mean ?? this.#group.level;
   }

@@ -32,8 +32,8 @@ const TRAFFIC_AGE = { memory: 600, step: 60 };
 const UNIVERSAL = 0.95;
 /** A channel's own rate is that of the band of amount which this part of the payments do not reach. */
 const ORDINARY_AMOUNT = 0.35;
-/** Estimates are worked out again at this age. */
-const STALE_AGE = 60;
+/** Estimates are worked out again once they are this old, both in age and by the clock. */
+const STALE = { age: 60, ms: 2_000 };
 /** An effect counts for nothing until it has the first chance, fully from the second, and is found at the third. */
 const CHANCE = { heeded: 0.15, believed: 0.45, found: 0.95 };
 /** A smaller change of an effect, in log odds, is not worth counting outcomes again for. */
@@ -50,6 +50,7 @@ const EFFECTS_IN_POOL = 65_536;
 /** What effects need of their channel. */
 export interface Host {
   readonly age: number;
+  readonly now: number;
   /** Its success rate on an ordinary payment. */
   readonly mean: number;
   readonly effects: FeatureEffects;
@@ -65,7 +66,7 @@ export interface EffectEstimate extends Posterior {
   hazard: number;
 }
 
-const NO_EFFECT: EffectEstimate = {
+export const NO_EFFECT: EffectEstimate = {
   oddsRatio: 1,
   share: 1,
   hazard: 0,
@@ -109,11 +110,11 @@ export class FeatureEffects {
   #outcomes = 0;
   #payments = 0;
   #fadedAt = 0;
-  #estimates = new Map<string, EffectEstimate>();
-  #estimatedFor = { age: 0, revision: 0, competitors: [] as readonly Host[] };
+  readonly #estimates = new Map<string, EffectEstimate>();
+  #renewed = { age: 0, at: 0 };
+  #estimatedFor = { revision: 0, competitors: [] as readonly Host[] };
   /** The likelihoods of the bands of amount, by the ordinary band and the side of it. */
   readonly #curves = new Map<string, OnGrid[]>();
-  #curvesAt = 0;
   /** By the id of a currency's band 0. */
   readonly #ranges = new Map<string, BandRange>();
 
@@ -142,17 +143,14 @@ export class FeatureEffects {
 
   /** Drops the estimates that are out of date. What it gives stays the same object until they next are. */
   refresh(): object {
-    const { age, competitors } = this.#host;
-    const last = this.#estimatedFor;
-    if (age - this.#curvesAt > STALE_AGE) {
+    const { age, now, competitors } = this.#host;
+    const isStale = age - this.#renewed.age > STALE.age && Math.abs(now - this.#renewed.at) >= STALE.ms;
+    if (isStale) {
+      this.#renewed = { age, at: now };
       this.#curves.clear();
-      this.#curvesAt = age;
     }
-    if (
-      last.revision !== this.sharedRevision ||
-      last.competitors !== competitors ||
-      age - last.age > STALE_AGE
-    )
+    const last = this.#estimatedFor;
+    if (isStale || last.revision !== this.sharedRevision || last.competitors !== competitors)
       this.#dropEstimates();
     return this.#estimatedFor;
   }
@@ -294,8 +292,7 @@ export class FeatureEffects {
   }
 
   #dropEstimates(): void {
-    const { age, competitors } = this.#host;
-    this.#estimatedFor = { age, revision: this.sharedRevision, competitors };
+    this.#estimatedFor = { revision: this.sharedRevision, competitors: this.#host.competitors };
     this.#estimates.clear();
     this.#ranges.clear();
   }

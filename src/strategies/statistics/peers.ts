@@ -104,7 +104,10 @@ export class PeerGroup<Member extends Peer> implements PoolPrior {
     const recent = this.#recent;
     this.#rankedAtAge = this.age;
     const places = [...recent.keys()].sort((a, b) => recent[b]! - recent[a]!);
-    this.busiest = places.slice(0, COMPARED.channels).map((place) => this.members[place]!);
+    const busiest = places.slice(0, COMPARED.channels).map((place) => this.members[place]!);
+    // Other competitors mean new estimates, which a change among the least busy of them is not worth.
+    if (busiest.slice(0, COMPARED.channels / 2).some((member) => !this.busiest.includes(member)))
+      this.busiest = busiest;
     for (const place of places) recent[place]! *= 0.9;
   }
 }
