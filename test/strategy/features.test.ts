@@ -54,14 +54,17 @@ test("a bank that fails on one channel is named and sent elsewhere, by every rou
   expect(reporting.router.status().channels[0]!.findings).toMatchObject([{ feature: "bank icbc" }]);
 });
 
-test("large amounts that the best channel refuses go to the next", async () => {
-  const pool = await routerWith(table);
+test("large amounts that the best channel refuses go to the next, after a restart too", async () => {
+  const options = { store: memoryStore(), clock: manualClock(START) };
+  const pool = await routerWith(table, options);
   await payByCard(pool, 2_500, (channel, { amount }) =>
     channel === "best" && amount! >= 20_000 ? 0 : undefined,
   );
-  for (const amount of [25_000, 45_000, 90_000])
-    expect(shares(pool.router, { amount, currency: "USD" }).next).toBeGreaterThan(0.9);
-  expect(shares(pool.router, ordinary).best).toBeGreaterThan(0.8);
+  for (const { router } of [pool, await routerWith(table, options)]) {
+    for (const amount of [25_000, 45_000, 90_000])
+      expect(shares(router, { amount, currency: "USD" }).next).toBeGreaterThan(0.9);
+    expect(shares(router, ordinary).best).toBeGreaterThan(0.8);
+  }
 });
 
 test("one bank down everywhere moves nothing, and attributes that do not matter are not named", async () => {

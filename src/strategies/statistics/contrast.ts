@@ -1,4 +1,5 @@
 import type { Batch } from "./batch.js";
+import type { RateEstimator } from "./rate-estimator.js";
 import type { Stretch } from "./spike-and-slab.js";
 
 // A feature is judged against the other payments that its channel had at the same time. So a change in the channel's
@@ -48,8 +49,10 @@ export interface Period {
   successes: number;
 }
 
-/** `earlier` is the estimate of the channel's rate before the first batch. */
-export function periodsOf(batches: Batch[], earlier: { mean: number; strength: number }): Period[] {
+/** The estimate of the channel's rate before the first batch. */
+export type Earlier = Pick<RateEstimator, "mean" | "strength">;
+
+export function periodsOf(batches: Batch[], earlier: Earlier): Period[] {
   const known = Math.min(EARLIER.most, earlier.strength);
   const series = [
     { batch: undefined, outcomes: known, successes: known * earlier.mean, expected: 0 },

@@ -2,7 +2,7 @@ import { limits } from "../../limits.js";
 import { LARGER, REACH, type Side, SMALLER } from "./amount-curve.js";
 import type { Batch } from "./batch.js";
 import { oddsRatio, scaleOdds } from "./beta.js";
-import { contrastsOf, periodsOf, stretchesOf } from "./contrast.js";
+import { contrastsOf, type Earlier, periodsOf, stretchesOf } from "./contrast.js";
 import { bandIn, isAmount, nameIn, withBand } from "./features.js";
 import {
   GRID,
@@ -30,7 +30,7 @@ import {
 const TRAFFIC_AGE = { memory: 600, step: 60 };
 /** A feature that nearly every payment has cannot be told apart from the channel itself. */
 const UNIVERSAL = 0.95;
-/** A channel's own rate is that of the band of amount which this part of the payments do not reach. */
+/** A channel's own rate is its rate on an ordinary amount: one that this part of the payments are under. */
 const ORDINARY_AMOUNT = 0.35;
 /** Estimates are worked out again once they are this old, both in age and by the clock. */
 const STALE = { age: 60, ms: 2_000 };
@@ -75,10 +75,10 @@ export const NO_EFFECT: EffectEstimate = {
   priors: IF_RELEVANT,
 };
 
-export type SavedEffect = Likelihood & { id: string };
+export type SavedEffect = Likelihood & { id: string; payments?: number };
 
 class Effect {
-  /** Of the outcomes that are no longer kept, and of all of them. */
+  /** What is known from the outcomes that are no longer kept, and from all outcomes. */
   past = NO_OUTCOMES;
   likelihood = NO_OUTCOMES;
   priors = IF_RELEVANT;
@@ -89,7 +89,7 @@ class Effect {
   isFound = false;
   /** Its odds ratio when that last moved. */
   fitted = 1;
-  /** Cumulative sums (CUSUM) of the evidence since then that it has become much worse, or much better. */
+  /** Cumulative sums (CUSUM) of the evidence since the last fit that it has become much worse, or much better. */
   worse = 0;
   better = 0;
 }
@@ -189,7 +189,7 @@ export class FeatureEffects {
    * Fits each effect in turn to the batches, given the others, and has the batches allow for it. `earlier` is the
    * channel's rate before them. Gives the place of the first batch that now counts differently, or -1.
    */
-  fit(batches: Batch[], earlier: Parameters<typeof periodsOf>[1]): number {
+  fit(batches: Batch[], earlier: Earlier): number {
     const { revision } = this;
     this.needsFit = false;
     this.#dropEstimates();
@@ -223,7 +223,7 @@ export class FeatureEffects {
   }
 
   /** Keeps for good what the oldest batch says of each feature. Call it after `fit`, before dropping that batch. */
-  retire(batches: Batch[], earlier: Parameters<typeof periodsOf>[1]): void {
+  retire(batches: Batch[], earlier: Earlier): void {
     const periods = periodsOf(batches, earlier);
     for (const id of batches[0]!.tallies.keys()) {
       const effect = this.#effects.get(id);
@@ -232,17 +232,27 @@ export class FeatureEffects {
     }
   }
 
-  /** Only the features that are `found` to matter on some channel are worth the room. */
+  /**
+   * Only the features that are `found` to matter on some channel are worth the room. The bands of amount are one
+   * curve, so they are kept together, with the traffic that says which of them is the ordinary one.
+   */
   save(found: ReadonlySet<string>): SavedEffect[] {
-    return [...this.#effects].flatMap(([id, { likelihood }]) => (found.has(id) ? { id, ...likelihood } : []));
+    const hasCurve = [...found].some(isAmount);
+    return [...this.#effects].flatMap(([id, { likelihood, payments }]): SavedEffect | [] => {
+      if (isAmount(id)) return hasCurve ? { id, payments, ...likelihood } : [];
+      return found.has(id) ? { id, ...likelihood } : [];
+    });
   }
 
   load(saved: SavedEffect[]): void {
-    for (const { id, ...likelihood } of saved) {
+    this.#fadedAt = this.#host.age;
+    for (const { id, payments = 0, ...likelihood } of saved) {
       const effect = new Effect();
       effect.past = likelihood;
-      // The next fit says whether it still is.
-      effect.isFound = true;
+      effect.payments = payments;
+      this.#payments += payments;
+      // The next fit says whether it really is.
+      effect.isFound = relevanceOf(likelihood.values) > 0;
       this.#effects.set(id, effect);
       this.#learn(id, []);
       this.revision++;
