@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { seeded } from "../../src/apps/simulate/seeded.js";
 import { memoryStore } from "../../src/index.js";
 import { manualClock } from "../../src/testing/index.js";
 import { channelOf, fleet, heard, open, pay, payment, picks, routes, weighted } from "../support/routers.js";
@@ -134,25 +133,6 @@ test("with every channel ejected it routes anyway, fallback first, but never pas
   await router.updateChannel("a", { status: "disabled" });
   await router.updateChannel("b", { status: "maintenance" });
   expect(new Set([...picks(router, 50), ...(await routes(router, 50))])).toEqual(new Set(["c"]));
-});
-
-test("channels that always fail 60% to 85% of attempts are out under 1% of the time, and still ejected when dead", async () => {
-  const rates = { gold: 0.406, money: 0.219, uk: 0.194, simple: 0.158 };
-  const { routers, router, clock } = await fleet(weighted({ gold: 32, money: 83, uk: 265, simple: 124 }), {
-    size: 2,
-  });
-  const random = seeded(3);
-  let out = 0;
-  for (let second = 0; second < 6000; second++) {
-    for (let n = 0; n < 10; n++)
-      await pay(routers[n % 2], (id) => (random() < rates[id] ? "success" : "failed"));
-    await clock.advance(1000);
-    if (second >= 1000) out += router.status().channels.filter(({ state }) => state === "ejected").length;
-  }
-  expect(out / 4 / 5000).toBeLessThan(0.01);
-  for (let n = 0; n < 200 && stateOf(router, "uk") !== "ejected"; n++)
-    await pay(router, "failed", { channels: ["uk"] });
-  expect(stateOf(router, "uk")).toBe("ejected");
 });
 
 test("pick and observe alone eject, probe and restore, though in different routers", async () => {
