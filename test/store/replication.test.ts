@@ -101,7 +101,8 @@ describe("through Sentinel", () => {
 
   it("a user who may not ask the Sentinels is warned, and not stopped", async () => {
     const { sentinel } = await ownServers().sentinel();
-    await sentinel.client.acl("SETUSER", "default", "-sentinel|myid");
+    const allowed = ["get-master-addr-by-name", "sentinels", "slaves"].map((name) => `+sentinel|${name}`);
+    await sentinel.client.acl("SETUSER", "default", "-sentinel", ...allowed);
     const store = await open(sentinelUrl(sentinel));
     expect(store.heard.warnings).toEqual([expect.stringContaining("may not ask")]);
   });

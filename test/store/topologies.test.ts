@@ -27,6 +27,8 @@ const topologies = {
   async Sentinel(servers) {
     const { sentinel } = await servers.sentinel({ password: "watch+word" });
     await sentinel.client.acl("SETUSER", "watcher", "on", ">watch+word", ...SENTINEL_RULES);
+    if (!(await sentinel.client.info()).includes("redis_version:7.0."))
+      await sentinel.client.acl("SETUSER", "watcher", "+client|setinfo");
     // The first Sentinel named is not there.
     return `rediss+sentinel://${USER}@127.0.0.1:${await freePort()},127.0.0.1:${sentinel.port}/main/3?sentinelUsername=watcher&sentinelPassword=watch+word&`;
   },
