@@ -1,3 +1,4 @@
+import querystring from "node:querystring";
 import { Alarm, type Clock } from "../clock.js";
 import type { PoolStore } from "../stores/store.js";
 import { parseDuration } from "../table/duration.js";
@@ -134,7 +135,8 @@ export class ActiveChecks {
 /** A redirect is not followed: the table names the one address that may be asked. */
 const answersOk: HealthCheck = async ({ healthCheck }, signal) => {
   const url = new URL(healthCheck!.url);
-  const login = decodeURIComponent(`${url.username}:${url.password}`);
+  // A password may have a bare "%" in it, on which `decodeURIComponent` would throw.
+  const login = querystring.unescape(`${url.username}:${url.password}`);
   const headers: Record<string, string> =
     login === ":" ? {} : { authorization: `Basic ${Buffer.from(login).toString("base64")}` };
   url.username = url.password = "";

@@ -202,6 +202,22 @@ describe("active checks", () => {
     expect(stateOf(router)).toBe("recovering");
   });
 
+  test.each([
+    ["p%40ss", "p@ss"],
+    ["100%sure", "100%sure"],
+  ])("a URL with the password %s logs in", async (written, password) => {
+    const login = `Basic ${btoa(`shop:${password}`)}`;
+    const server = createServer(({ headers }, response) =>
+      response.writeHead(headers.authorization === login ? 200 : 401).end(),
+    ).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    onTestFinished(() => void server.close());
+    const healthCheck = { url: `http://shop:${written}@127.0.0.1:${server.address().port}/` };
+    const { router, clock } = await fleet({ channels: [{ id: "a", healthCheck }] });
+    await clock.advance(15_000);
+    expect(stateOf(router)).toBe("active");
+  });
+
   test("a function's pass does not outweigh failing payments, nor an operator's hold", async () => {
     const { router, clock } = await fleet(two, { healthCheck: () => true });
     await eject(router);
