@@ -2,36 +2,45 @@ import type { ChannelStatistics } from "../strategies/statistics/channel.js";
 import type { Cohorts } from "../strategies/statistics/cohorts.js";
 import type { TimeToPay } from "../strategies/statistics/time-to-pay.js";
 
-// Whether a channel's orders have all but stopped being paid. The cumulative sum (CUSUM) of their evidence says
-// when that would have begun, and likelihood ratios then set the stretch against the channel's past and against
-// its competitors.
+// Tests whether a channel's orders have all but stopped being paid, which is called a collapse. A cumulative sum
+// (CUSUM) finds when it would have begun. Likelihood ratio tests then compare the stretch of orders since that time
+// with the channel's own past, and with its competitors.
 
-/** What is left of the usual conversion in a collapse: as the test supposes, and at most. */
+/**
+ * The part of the usual conversion that a collapse leaves: what the likelihood ratios suppose, the most that may be
+ * seen, and the most for a channel with no competitor.
+ */
 const LEFT = { supposed: 0.05, most: 1 / 8, mostAlone: 1 / 50 };
 /**
- * The logarithms of the likelihood ratios needed: against its usual conversion, against half of that, against the
- * part of their usual conversion that its competitors have kept, and against their conversion outright.
+ * The log-likelihood ratios that prove a collapse: against the channel's usual conversion, against half of that,
+ * against the part of their usual conversion that its competitors have kept, and against their conversion itself.
  */
 const EVIDENCE = { usual: 14, halved: 5.5, competitors: 9, outright: 4 };
-/** Competitors that have kept less of their own usual conversion are in the same trouble. */
+/**
+ * As in a sequential probability ratio test, more orders are wanted while the evidence against a halved conversion
+ * is between two bounds. None is wanted while those too young to judge are more than a part of the others, nor
+ * once several have been paid, which suggests slow payers and not a block.
+ */
+const UNDECIDED = { from: 2, until: 2 * EVIDENCE.halved, youngPart: 1 / 4, mostPaid: 1 };
+/** Competitors that have kept less than this part of their usual conversion are in the same trouble. */
 const COMPETITORS_KEEP = 0.35;
-/** A stretch may begin with a few stray orders, so competitors are judged from this far into its orders. */
+/** A stretch may begin with a few orders that went unpaid by chance, so competitors are judged from this far into it. */
 const UNDER_WAY = 1 / 3;
-/** Payers who have only become slower must have had the time to show it. */
+/** A stretch must be this old, so that payers who have only become slower have had time to pay. */
 const LEAST_WAIT = { medians: 3.3, ms: 20_000 };
-/** The usual conversion is that of so many orders before the stretch, once so many of them were paid. */
+/** The usual conversion is measured on so many orders before the stretch, if at least so many of them were paid. */
 const PAST = { orders: 500, leastPaid: 5, mostRate: 0.8 };
-/** Payers may be this many times slower than was thought. */
+/** The test allows for payers being this many times slower than was learned, on a channel with a past and without. */
 const SLOWER = { proven: 1.5, unproven: 5 };
 /** A channel with no past is expected to reach this part of its competitors' conversion. */
 const OF_COMPETITORS = 1 / 3;
 /** With no competitor to compare with, so many times the usual flow of orders is taken for a flood. */
 const FLOOD = 3;
-/** The search for a stretch goes by the channel's overall rate, and ends once the evidence is well past its peak. */
+/** The CUSUM runs back in time at the channel's overall conversion, and stops once it is this far below its peak. */
 const SEARCH = { leastRate: 0.1, leastEvidence: 4, givesUpAfter: 30 };
 
 export interface Collapse {
-  /** Of the stretch. */
+  /** The orders since the collapse began, and how many of them were paid. */
   orders: number;
   paid: number;
   /** How many would usually have been paid by now. */
@@ -48,13 +57,16 @@ interface Stretch {
   spanMs: number;
 }
 
-/** Orders from before `since` are not held against it, and a competitor that `isEjected` is not compared with. */
+/**
+ * Gives "undecided" where a collapse is likely and only more orders can prove it. Orders from before `since` are
+ * not held against the channel, and it is not compared with a competitor that `isEjected`.
+ */
 export function collapseOf(
   channel: ChannelStatistics,
   now: number,
   since: number,
   isEjected: (channel: string) => boolean,
-): Collapse | undefined {
+): Collapse | "undecided" | undefined {
   const methods = channel.methods.filter(
     (one) => one.opensOrders && one.timeToPay && channel.hasCompeted(one),
   );
@@ -65,16 +77,16 @@ export function collapseOf(
   const others = { orders: 0, paid: 0, due: 0, expected: 0 };
   const evidence = { usual: 0, halved: 0 };
   for (const cohorts of methods) {
-    const rivals = channel.rivalsOf(cohorts).filter((rival) => !isEjected(rival.channel.id));
+    const competitors = channel.competitorsFor(cohorts).filter((other) => !isEjected(other.channel.id));
     const stretch = stretchFrom(cohorts, from, now);
     const underWay = timeOfOrder(cohorts, from, UNDER_WAY * stretch.orders);
-    const theirs = rivals.map((rival) => ({
-      stretch: stretchFrom(rival.cohorts, underWay, now),
-      past: pastBefore(rival.cohorts, from, now),
+    const theirs = competitors.map((other) => ({
+      stretch: stretchFrom(other.cohorts, underWay, now),
+      past: pastBefore(other.cohorts, from, now),
     }));
     const past = pastBefore(cohorts, from, now);
     const isProven = past.paid >= PAST.leastPaid;
-    const pooled = rateOf(theirs.map((rival) => rival.stretch));
+    const pooled = rateOf(theirs.map((other) => other.stretch));
     const usual = isProven ? rateOf([past]) : pooled;
     const cautious = Math.min(
       PAST.mostRate,
@@ -89,31 +101,40 @@ export function collapseOf(
     own.due += stretch.due;
     own.expected += usual * stretch.due;
     if (past.spanMs > 0) own.usualOrders += (past.orders * stretch.spanMs) / past.spanMs;
-    for (const rival of stretch.orders > 0 ? theirs : []) {
-      others.orders += rival.stretch.orders + rival.past.orders;
-      others.due += rival.stretch.due;
-      others.paid += rival.stretch.paid;
+    for (const other of stretch.orders > 0 ? theirs : []) {
+      others.orders += other.stretch.orders + other.past.orders;
+      others.due += other.stretch.due;
+      others.paid += other.stretch.paid;
       others.expected +=
-        (rival.past.paid >= PAST.leastPaid ? rateOf([rival.past]) : usual) * rival.stretch.due;
+        (other.past.paid >= PAST.leastPaid ? rateOf([other.past]) : usual) * other.stretch.due;
     }
   }
   // A channel that still takes money in some other way is not down.
   for (const { all } of channel.methods)
     for (const { heardAt, paid } of all) if (heardAt >= from) own.paid += paid;
-  if (evidence.usual < EVIDENCE.usual || evidence.halved < EVIDENCE.halved) return undefined;
   if (own.paid > LEFT.most * own.expected) return undefined;
 
-  const isAlone = others.orders === 0;
-  const standsOut = isAlone
-    ? own.paid <= LEFT.mostAlone * own.expected && own.orders <= FLOOD * own.usualOrders
-    : others.paid >= COMPETITORS_KEEP * others.expected &&
-      contrast(own, others, "expected") >= EVIDENCE.competitors &&
-      contrast(own, others, "due") >= EVIDENCE.outright;
-  const isObserved = methods.every((cohorts) => cohorts.isObserved);
-  return standsOut ? { orders: own.orders, paid: own.paid, expected: own.expected, isObserved } : undefined;
+  const hasStopped = evidence.usual >= EVIDENCE.usual && evidence.halved >= EVIDENCE.halved;
+  const areOthersPaid = others.paid > 0 && others.paid >= COMPETITORS_KEEP * others.expected;
+  const standsOut =
+    others.orders === 0
+      ? own.paid <= LEFT.mostAlone * own.expected && own.orders <= FLOOD * own.usualOrders
+      : areOthersPaid &&
+        contrast(own, others, "expected") >= EVIDENCE.competitors &&
+        contrast(own, others, "due") >= EVIDENCE.outright;
+  if (hasStopped && standsOut) {
+    const isObserved = methods.every((cohorts) => cohorts.isObserved);
+    return { orders: own.orders, paid: own.paid, expected: own.expected, isObserved };
+  }
+  const isUndecided =
+    areOthersPaid &&
+    own.paid <= UNDECIDED.mostPaid &&
+    evidence.halved >= UNDECIDED.from &&
+    evidence.halved < UNDECIDED.until;
+  return isUndecided && own.orders - own.due < UNDECIDED.youngPart * own.due ? "undecided" : undefined;
 }
 
-/** When the stretch began that speaks most for a collapse, if any does. */
+/** The most likely start of a collapse, or undefined if there is no sign of one. */
 function onset(methods: Cohorts[], now: number, since: number): number | undefined {
   const cohorts = methods.flatMap((method) => {
     const curve = method.timeToPay as TimeToPay;

@@ -14,17 +14,19 @@ import { Weighted } from "./weighted.js";
 
 /** The table's weights count until the competing channels have had this many outcomes. */
 const OUTCOMES_TO_GO_ON = 20;
-/** Odds that put a channel at its greatest share, and the least that any has. */
+/** Odds against the leader: those that put a channel at its greatest share, and the least that any channel has. */
 const ODDS = { full: 1e9, least: 1e-6 };
-/** A prime, so that traffic which comes in a pattern is still sampled evenly. */
+/** The least odds of a channel that may be blocked. Left with no orders, it would never be ejected or reported. */
+const UNDECIDED_ODDS = 1 / 3;
+/** One payment in so many is sampled for rebates. It is a prime, so that traffic with a pattern is sampled evenly. */
 const PAYMENTS_PER_SURVEY = 13;
-/** Pacing goes on while a channel's success is within this of paying for its detour, since estimates wobble. */
+/** Estimates are noisy, so a detour for a rebate goes on until it seems to lose this part of the margin. */
 const WOBBLE = 0.04;
 /** In minor units, for a payment that names no amount while none has been seen. */
 const SOME_AMOUNT = 10_000;
-/** At ten payments a second or more, probes keep their own pace. */
+/** What a returning channel is taken to gain over the next best, and the most payments that pass between its probes. */
 const PROBE = { usualGap: 0.05, mostPaymentsBetween: 180 };
-/** An order is only sometimes paid, so it takes several probes: one a minute, where that is a small part of all. */
+/** Not every order is paid, so such a channel is probed about once a minute, if that is a small part of the traffic. */
 const ORDER_PROBE = { everySeconds: 50, leastPaymentsBetween: 25 };
 
 /** What one channel offers for the payment in hand. */
@@ -114,14 +116,15 @@ export class Adaptive extends Weighted {
     return rebateStatus(this.view, this.view.terms[index]!, pursuit?.greatestPace);
   }
 
-  /** A probe costs a whole payment and a late return only the gap to the next best, so light traffic probes less. */
+  /** A probe loses a whole payment, and a late return only the gap to the next best. So long outages are probed less. */
   isWorthProbing(index: number): boolean {
-    const { age, usedAtAge, paidAtAge, group, opensOrders } = this.#estimateOf(index).statistics;
+    const { statistics } = this.#estimateOf(index);
+    const { age, usedAtAge, paidAtAge, group, opensOrders } = statistics;
     const paymentsOut = Math.max(0, usedAtAge - paidAtAge) / group.agePerAttempt;
     let wait = Math.min(PROBE.mostPaymentsBetween, Math.sqrt((2 * paymentsOut) / PROBE.usualGap));
     const inTime = ORDER_PROBE.everySeconds / group.secondsPerAttempt;
     if (inTime >= ORDER_PROBE.leastPaymentsBetween && opensOrders) wait = Math.min(wait, inTime);
-    return (age - usedAtAge) / group.agePerAttempt >= wait;
+    return Math.max((age - usedAtAge) / group.agePerAttempt, statistics.passOver()) >= wait;
   }
 
   #replan(): void {
@@ -214,7 +217,8 @@ export class Adaptive extends Weighted {
           isUnbeatable && worth < leader.worth
             ? 0
             : estimate.trialOdds(leader.value / worth, oddsRatio, columns, place, smallness);
-        odds = Math.min(1, Math.max(ODDS.least, trial));
+        const least = estimate.statistics.needsOrders ? UNDECIDED_ODDS * smallness.odds : ODDS.least;
+        odds = Math.min(1, Math.max(least, trial));
       }
       weights[place] = isNew ? weights[place]! * odds : odds;
     }
@@ -252,7 +256,7 @@ export class Adaptive extends Weighted {
       worth = this.#margin - feeShare(terms, Math.max(1, amount), currency);
     }
     if (earnsRebate(terms, payment)) worth += this.#pacing.pursuits.get(index)!.rate;
-    // Where fees eat the margin, the cheaper channel still wins, and failing more never does.
+    // The worth stays above 0 even where fees exceed the margin, or the channel that fails most would win.
     const least = this.#margin / 100;
     return worth > least ? worth : (least * least) / (2 * least - worth);
   }

@@ -15,7 +15,7 @@ export interface Payers {
 
 export const usualPayers: Payers = { conversion: 0.7 };
 
-type ShopOptions = RouterOptions & { routers?: number; observes?: boolean };
+type ShopOptions = RouterOptions & { routers?: number; observes?: boolean; seed?: number };
 
 interface Traffic {
   seconds: number;
@@ -27,7 +27,7 @@ interface Traffic {
 /** A shop that opens QR orders through some routers on one store. Each call goes to any of them. */
 export async function shopWith(
   table: object,
-  { routers: size = 1, observes = false, ...rest }: ShopOptions = {},
+  { routers: size = 1, observes = false, seed = 1, ...rest }: ShopOptions = {},
 ) {
   const clock = manualClock(START);
   const options = {
@@ -37,7 +37,7 @@ export async function shopWith(
     secret: "a secret for these tests",
     ...rest,
   };
-  const random = seeded(1);
+  const random = seeded(seed);
   const routers = await Promise.all(Array.from({ length: size }, () => createRouter(options)));
   onTestFinished(async () => void (await Promise.all(routers.map((router) => router.close()))));
   const any = () => routers[Math.floor(random() * size)]!;

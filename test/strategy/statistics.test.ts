@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import type { Outcome } from "../../src/payments/types.js";
 import { memoryStore } from "../../src/stores/memory/store.js";
 import { manualClock } from "../../src/testing/index.js";
@@ -97,6 +97,50 @@ test("what was learned of a segment survives a restart", async () => {
   const { router } = await routerWith(table, options);
   expect(shares(router, { method: "card" }).a).toBeGreaterThan(0.8);
   expect(shares(router, { method: "wallet" }).b).toBeGreaterThan(0.9);
+});
+
+describe("under adaptive, an ejected channel is probed and returns", () => {
+  const whileDown = (channel: string) => (channel === "a" ? "failed" : "success");
+  const stateOfA = ({ router }: Awaited<ReturnType<typeof routerWith>>) => router.status().channels[0]!.state;
+
+  test("after a restart", async () => {
+    const options = { store: memoryStore(), clock: manualClock(START) };
+    const table = { strategy: "adaptive", channels };
+    const first = await routerWith(table, options);
+    await pay(first, 1_500, () => "success");
+    await pay(first, 10, whileDown, { channels: ["a"] });
+    await pay(first, 300, whileDown);
+    await first.router.close();
+    const restarted = await routerWith(table, options);
+    await pay(restarted, 300, whileDown);
+    expect(stateOfA(restarted)).toBe("ejected");
+    await pay(restarted, 400, () => "success");
+    expect(stateOfA(restarted)).not.toBe("ejected");
+  });
+
+  test.each([[{ a: 1 }], [{ c: 1, a: 1 }]])("when its whole tier %j is out", async (tier) => {
+    const rules = [{ when: {}, use: [tier, { b: 1 }] }];
+    const pool = await routerWith({ strategy: "adaptive", channels: [...channels, { id: "c" }], rules });
+    await pay(pool, 300, () => "success");
+    await pay(pool, 600, (channel) => (channel === "b" ? "success" : "failed"));
+    expect(stateOfA(pool)).toBe("ejected");
+    await pay(pool, 600, (channel) => (channel === "c" ? "failed" : "success"));
+    expect(stateOfA(pool)).not.toBe("ejected");
+  });
+});
+
+test("a channel that has had no payment for two weeks is no longer stored", async () => {
+  const store = memoryStore();
+  const pool = await routerWith({ channels: [{ id: "retired" }, { id: "kept" }] }, { store });
+  const stored = await store.open("default", pool.clock, { pushed: vi.fn(), poll: vi.fn(), warn: vi.fn() });
+  const checkpoint = async () => (await stored.read({ documents: ["measured:2"] })).documents[0];
+  await teach(pool, { retired: 1, kept: 1 }, 300);
+  expect(await checkpoint()).toMatch(/"id":"retired"/);
+  await pool.router.apply({ channels: [{ id: "kept" }] });
+  await pool.clock.advance(15 * 86_400_000);
+  await teach(pool, { kept: 1 }, 300);
+  expect(await checkpoint()).not.toMatch(/"id":"retired"/);
+  expect(await checkpoint()).toMatch(/"id":"kept"/);
 });
 
 test("answers that reach a router whose clock is a minute ahead do not look like a hang", async () => {

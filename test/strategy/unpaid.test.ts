@@ -44,13 +44,18 @@ describe("a channel whose orders stop being paid", () => {
     expect(shop.status("a").state).toBe("ejected");
   });
 
-  test("is ejected within 30 of its orders in a shop with one a minute", async () => {
-    const shop = await shopWith({ channels: pair });
-    await shop.sell({ seconds: 4 * 3_600, perSecond: 1 / 60 });
-    const { a } = await shop.sell({ seconds: 3 * 3_600, perSecond: 1 / 60, payers: blocked });
-    expect(shop.status("a").state).toBe("ejected");
-    expect(a).toBeLessThan(36);
-  });
+  test.each(["weighted", "quality", "adaptive"])(
+    "under %s, is ejected within 90 minutes and 35 of its orders in a shop with one a minute",
+    async (strategy) => {
+      for (let seed = 1; seed <= 5; seed++) {
+        const shop = await shopWith({ strategy, channels: pair }, { seed });
+        await shop.sell({ seconds: 4 * 3_600, perSecond: 1 / 60, payers: onA({ conversion: 0.85 }) });
+        const { a } = await shop.sell({ seconds: 90 * 60, perSecond: 1 / 60, payers: blocked });
+        expect(shop.events).toMatchObject([{ type: "ejected", channel: "a" }]);
+        expect(a).toBeLessThan(35);
+      }
+    },
+  );
 
   test("is ejected though it never worked", async () => {
     const shop = await shopWith({ channels: pair });
@@ -195,6 +200,27 @@ test("status, explain and the metrics give the conversion and the time to pay", 
   expect(metrics).toContain(
     `payment_channel_time_to_pay_median_seconds{channel="a"} ${medianTimeToPayMs! / 1_000}`,
   );
+});
+
+test("the conversion is left out until enough orders have had time to be paid", async () => {
+  const shop = await shopWith({
+    channels: [
+      { id: "a", weight: 100_000 },
+      { id: "b", weight: 1 },
+    ],
+  });
+  const unpaidOnB = { perSecond: 1, payment: () => ({ channels: ["b"] }), payers: () => ({ conversion: 0 }) };
+  await shop.sell({ seconds: 8, perSecond: 20 });
+  expect(shop.status("a")).not.toHaveProperty("conversionRate");
+  await shop.sell({ seconds: 120, perSecond: 2 });
+  expect(shop.status("a").conversionRate).toBeCloseTo(0.7, 0.8);
+
+  await shop.sell({ ...unpaidOnB, seconds: 1 });
+  await shop.clock.advance(120_000);
+  expect(shop.status("b")).not.toHaveProperty("conversionRate");
+  await shop.sell({ ...unpaidOnB, seconds: 10 });
+  await shop.clock.advance(120_000);
+  expect(shop.status("b").conversionRate).toBe(0);
 });
 
 test.each([

@@ -11,11 +11,11 @@ import { SuccessRate } from "./success-rate.js";
 
 /** What a channel is expected to achieve before anything is known of it or of its competitors. */
 const FIRST_LEVEL = 0.9;
-/** Further methods are counted together. */
+/** So many methods are kept apart on a channel, and any others are counted together. */
 const METHODS = 8;
-/** A channel stays with a larger group, which a retry or an ejection may have thinned, for this long. */
+/** A retry or an ejection makes a smaller group for a while, so a channel stays with its larger one for this long. */
 const GROUP_LASTS_MS = 600_000;
-/** A finding needs this chance that the channel differs from its competitors, and by this much more than usual. */
+/** A finding needs this chance that the effect is the channel's own, and this gap beyond its usual one to competitors. */
 const FINDING = { chance: 0.6, gap: 0.05 };
 
 export type Group = PeerGroup<ChannelStatistics>;
@@ -34,6 +34,8 @@ export interface SavedChannel {
   age: number;
   level: number;
   outcomes: number;
+  usedAtAge: number;
+  paidAtAge: number;
   recent: Answers;
   rate: SavedEstimator | undefined;
   effects: SavedEffect[];
@@ -47,17 +49,20 @@ export class ChannelStatistics implements Host {
   readonly effects: FeatureEffects;
   readonly methods: Cohorts[] = [];
   attempts = 0;
-  /** Its final answers. */
+  /** How many final answers it has given. */
   outcomes = 0;
   /** Its age when it was last handed out, and when it was last paid. */
   usedAtAge = 0;
   paidAtAge = 0;
+  /** Its orders seem to have stopped being paid, and it takes a few more to prove that and eject it. */
+  needsOrders = false;
   readonly #pool: Pool;
   #group: Group;
   /** Its age, less that of its group. */
   #ageOffset = 0;
   readonly #groupsByMethod = new Map<string, Group>();
   #competitors: { among: readonly ChannelStatistics[]; others: ChannelStatistics[] } | undefined;
+  #passedOver = { age: 0, payments: 0 };
   #rate: SuccessRate | undefined;
   #conversion: { round: number; figures: Conversion } | undefined;
   #current: { round: number; estimator: RateEstimator } | undefined;
@@ -69,7 +74,7 @@ export class ChannelStatistics implements Host {
     this.#group = new PeerGroup<ChannelStatistics>([this], level);
   }
 
-  /** The most channels that it competes with for any one kind of payment. */
+  /** The largest group of channels that it competes in. */
   get group(): Group {
     this.#group.refresh(this.#pool.round, this.#pool.now);
     return this.#group;
@@ -121,7 +126,7 @@ export class ChannelStatistics implements Host {
     return likePeers(estimator.outlook(this.age, this.group), estimator, competitors);
   }
 
-  /** A payment of this method had the group's channels to choose from. A pick with no payment says less about that. */
+  /** Notes that a payment of this method was drawn among the group. A `pick` has none, and counts only until one comes. */
   join(group: Group, method: string | undefined): void {
     const replaces = (known: Group | undefined): boolean =>
       !known || group.members.length >= known.members.length || group.seenAt - known.seenAt > GROUP_LASTS_MS;
@@ -136,13 +141,23 @@ export class ChannelStatistics implements Host {
     this.#ageOffset = age - this.group.age;
   }
 
+  /**
+   * Counts a payment that comes while the channel is ejected, and gives how many have since its age last moved.
+   * Its age stands still if they all go to another tier, or if it was ejected before this router started.
+   */
+  passOver(): number {
+    const { age } = this;
+    if (age !== this.#passedOver.age) this.#passedOver = { age, payments: 0 };
+    return ++this.#passedOver.payments;
+  }
+
   /** Whether this router has seen for itself whom the channel competes with for these attempts. */
   hasCompeted({ isObserved }: Cohorts): boolean {
     return isObserved ? Number.isFinite(this.#group.seenAt) : this.#groupsByMethod.size > 0;
   }
 
-  /** The same cohorts of each channel that competes for them. */
-  rivalsOf({ method, isObserved }: Cohorts): { channel: ChannelStatistics; cohorts: Cohorts }[] {
+  /** The channels that compete for payments of this method, each with its own cohorts of that method. */
+  competitorsFor({ method, isObserved }: Cohorts): { channel: ChannelStatistics; cohorts: Cohorts }[] {
     return this.#others((this.#groupsByMethod.get(method) ?? this.#group).busiest).flatMap((channel) => {
       const cohorts = channel.#find(method, isObserved);
       return cohorts ? { channel, cohorts } : [];
@@ -179,7 +194,9 @@ export class ChannelStatistics implements Host {
     let heardAt: number | undefined;
     for (const cohorts of this.methods) {
       cohorts.advance(now);
-      for (const cohort of cohorts.settle(now, () => this.rivalsOf(cohorts).map((rival) => rival.cohorts))) {
+      for (const cohort of cohorts.settle(now, () =>
+        this.competitorsFor(cohorts).map((other) => other.cohorts),
+      )) {
         this.rate.settle(cohort, this.group);
       }
       const newest = cohorts.all.at(-1);
@@ -220,7 +237,7 @@ export class ChannelStatistics implements Host {
   }
 
   save(found: ReadonlySet<string>): SavedChannel {
-    const { id, age, group, outcomes, recent } = this;
+    const { id, age, group, outcomes, usedAtAge, paidAtAge, recent } = this;
     const methods = this.methods.map((cohorts) => cohorts.save(this.#pool.now));
     const rate = this.#rate?.save(group);
     return {
@@ -228,6 +245,8 @@ export class ChannelStatistics implements Host {
       age,
       level: group.level,
       outcomes,
+      usedAtAge,
+      paidAtAge,
       recent,
       rate,
       effects: this.effects.save(found),
@@ -235,9 +254,11 @@ export class ChannelStatistics implements Host {
     };
   }
 
-  load({ age, outcomes, recent, rate, effects, methods }: SavedChannel): void {
+  load({ age, outcomes, usedAtAge, paidAtAge, recent, rate, effects, methods }: SavedChannel): void {
     this.#ageOffset = age - this.group.age;
     this.outcomes = outcomes;
+    this.usedAtAge = usedAtAge;
+    this.paidAtAge = paidAtAge;
     this.recent.add(recent);
     if (rate) this.#rate = new SuccessRate(new RateEstimator(rate), this.effects, () => this.#pool.size);
     this.effects.load(effects);

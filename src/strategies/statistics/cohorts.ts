@@ -6,12 +6,13 @@ import { ASSUMED_TIME_TO_PAY, ChainLadder, STEP_ENDS_MS, type TimeToPay } from "
 /** A cohort spans at most this part of its age, so their number grows only with the logarithm of time. */
 const WIDTH = { kept: 1 / 5, saved: 1 };
 const KEPT_MS = 14 * DAY_MS;
-/** Other routers may yet tell of attempts in a cohort this young. */
+/** Other routers may still add attempts to a cohort this young. */
 const GATHERING_MS = 2_000;
-/** An attempt is given up after so many times the age by which nine in ten are paid. */
+/** An unpaid attempt is settled as a failure after so many times the age by which nine in ten are paid. */
 const PATIENCE = { times: 5, leastMs: 10_000 };
 /** An observed success may be that of an order this old. */
 const OBSERVED_ORDER_MS = 1_800_000;
+/** A cohort counts so many combinations of features, and drops them if nothing in it is paid for this long. */
 const PROFILES = { perCohort: 2_048, keptMs: 1_800_000 };
 const CURVE_LASTS_MS = 2_000;
 
@@ -48,7 +49,7 @@ export class Cohorts {
   readonly ladder = new ChainLadder();
   /** Oldest first. */
   all: Cohort[] = [];
-  /** Undefined while nothing says that these attempts are ever paid, and then silence means nothing. */
+  /** Undefined until such an attempt is paid, here or on a competitor. Until then, unpaid attempts count for nothing. */
   timeToPay: TimeToPay | undefined;
   /** Whether any attempt has been answered `pending`. */
   opensOrders = false;
@@ -63,6 +64,11 @@ export class Cohorts {
 
   get unsettled(): Cohort[] {
     return this.all.slice(this.#firstUnsettled());
+  }
+
+  /** Whether any attempt is recent enough to be kept. */
+  isInUse(now: number): boolean {
+    return this.all.some(({ heardAt }) => now - heardAt <= KEPT_MS);
   }
 
   /** The part of a cohort's successes that would have come by now. */
@@ -117,7 +123,7 @@ export class Cohorts {
     }
   }
 
-  /** Settles, oldest first, the cohorts that have no more to tell, and gives them. */
+  /** Settles and gives, oldest first, the cohorts whose attempts are all answered or overdue. */
   settle(now: number, competitors: () => Cohorts[]): Cohort[] {
     if (Math.abs(now - this.#curveAt) >= CURVE_LASTS_MS) this.#learnCurve(now, competitors);
     const settled: Cohort[] = [];

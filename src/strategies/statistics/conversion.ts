@@ -1,24 +1,31 @@
 import type { Cohort, Cohorts } from "./cohorts.js";
 
-/** A recent rate is of so many attempts or so long, whichever is more, unless it has changed by so many errors. */
+/**
+ * A recent rate covers so many attempts or so much time, whichever is more. If it has changed by so many standard
+ * errors within that window, it covers only the attempts since the change.
+ */
 const RECENT = { attempts: 300, ms: 10_000, change: 4 };
+/** Conversion is given once so many orders have reached the age by which this part of payers have paid. */
+const MEASURABLE = { orders: 10, paidBy: 0.9 };
 
-/** So many were paid, of so many that would have been by now if all were. */
 export interface PaidCount {
   paid: number;
+  /** How many would have been paid by now if all were to be. */
   due: number;
 }
 
 export interface Conversion {
   /** Of the orders that the channel opened, the part that get paid. */
   conversionRate?: number;
-  /** By the method that has had the most orders paid. */
+  /** It is that of the method with the most paid orders. */
   medianTimeToPayMs?: number;
 }
 
 export function conversionOf(methods: Cohorts[], now: number): Conversion {
   const conversion: Conversion = {};
   const opening = methods.filter(({ opensOrders }) => opensOrders);
+  if (opening.reduce((sum, cohorts) => sum + matureOrders(cohorts, now), 0) < MEASURABLE.orders)
+    return conversion;
   const { paid, due } = recentlyPaid(opening, "orders", now);
   if (due >= 1) conversion.conversionRate = paid / due;
   const converted = ({ all }: Cohorts): number => all.reduce((sum, cohort) => sum + cohort.converted, 0);
@@ -28,7 +35,13 @@ export function conversionOf(methods: Cohorts[], now: number): Conversion {
   return conversion;
 }
 
-/** Of a channel's recent attempts, or of only those that opened an order. */
+/** How many orders are old enough for nearly all of their payers to have paid. */
+function matureOrders({ all, timeToPay }: Cohorts, now: number): number {
+  const mature = all.filter(({ heardAt }) => (timeToPay?.paidBy(now - heardAt) ?? 0) >= MEASURABLE.paidBy);
+  return mature.reduce((sum, { opened }) => sum + opened, 0);
+}
+
+/** Counts a channel's recent attempts, or only those that opened an order. */
 export function recentlyPaid(methods: Cohorts[], of: "attempts" | "orders", now: number): PaidCount {
   const counts = methods.flatMap((cohorts) =>
     cohorts.all.flatMap((cohort) =>
@@ -36,7 +49,7 @@ export function recentlyPaid(methods: Cohorts[], of: "attempts" | "orders", now:
     ),
   );
   counts.sort((a, b) => b.heardAt - a.heardAt);
-  // Each window is the newest so many cohorts.
+  // Each window adds one older cohort to the window before it.
   const windows: PaidCount[] = [];
   let whole = { paid: 0, due: 0 };
   for (const { paid, due, heardAt } of counts) {

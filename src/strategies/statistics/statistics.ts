@@ -19,7 +19,7 @@ export interface Finding {
   /** Their success rate on this channel, and on the others. */
   rate: number;
   elsewhere: number;
-  /** All of that in English. */
+  /** The finding as a sentence. */
   detail: string;
 }
 
@@ -174,11 +174,11 @@ export class Statistics implements Pool {
 
   save(): SavedStatistics {
     const used = [...this.#channels.values()].filter(({ methods }) =>
-      methods.some(({ all }) => all.length > 0),
+      methods.some((cohorts) => cohorts.isInUse(this.now)),
     );
     const found = new Set(used.flatMap(({ effects }) => effects.found));
     const labels = [...this.#labels].filter(([id]) => found.has(id));
-    // Another router may have named a feature that this one has yet to find, so names are not dropped lightly.
+    // Another router may have named a feature that this one has yet to find, so some spare names are kept.
     if (this.#labels.size > labels.length + SPARE_LABELS) this.#labels = new Map(labels);
     return {
       shares: this.#shares.save(),
@@ -188,7 +188,7 @@ export class Statistics implements Pool {
     };
   }
 
-  /** What this router has learned of a channel by itself, while the store was out of reach, stands. */
+  /** A channel is skipped if this router has already learned of it by itself, while the store was out of reach. */
   load({ shares, volumes, labels, channels }: SavedStatistics, now: number): void {
     this.#shares.load(shares, now);
     this.volumes.load(volumes);
