@@ -6,18 +6,23 @@ import type { FeatureEffects } from "./effects.js";
 import { idsIn } from "./features.js";
 import type { PoolPrior, RateEstimator, SavedEstimator } from "./rate-estimator.js";
 
-/** Evidence waits until it is this old, or differs from what was expected by this many outcomes. */
+/** To save work, evidence is held back until it is this old, or is this many outcomes from what was expected. */
 const HELD = { age: 4, surprise: 1.5 };
 /** Unsettled cohorts are taken together while the oldest is no more than this many times as old as the newest. */
 const TOGETHER_RATIO = 1.6;
-/** How far out the time to pay may be, as a part of the payments that have yet to come. */
+/** The error allowed for in the learned time to pay, as a part of the payments that have yet to come. */
 const CURVE_ERROR = 0.3;
 /** The latest outcomes are kept in so many batches, of so many rows in all: for one channel, and for a whole pool. */
 const KEPT = { batches: 12, rows: 1_500, rowsInPool: 100_000 };
 /** Effects are fitted again once the kept outcomes have grown by this part, or some are this old; but not too often. */
 const REFIT = { growth: 1 / 5, age: 100, leastMs: 2_000 };
+/**
+ * A surprising run of outcomes calls for a fit at once, and so does an effect that has moved here or on a competitor.
+ * Heavy traffic brings both all the time, so such fits are at least this far apart.
+ */
+const PROMPT_FIT_MS = 250;
 
-/** Among many channels each has little traffic, and is less likely to be the next to change. */
+/** Evidence is held longer in a large group, where each channel has little traffic and is less likely to change. */
 const heldAge = ({ improvementPrior }: PoolPrior): number => HELD.age / improvementPrior;
 
 /** The evidence of some unsettled cohorts together. */
@@ -43,7 +48,7 @@ class Unsettled {
     this.age = to;
   }
 
-  /** However many young orders there are, they say no more than the time to pay is known. */
+  /** Scales the evidence down, since an error in the time to pay does not average out over many young orders. */
   tempered(rate: number): Evidence {
     const { successes, declines, faults, unpaid, due, size } = this;
     const paidBy = unpaid > 0 ? due / unpaid : 1;
@@ -85,6 +90,7 @@ export class SuccessRate {
   readonly #totals = { successes: 0, failures: 0 };
   #fitted = { rows: 0, age: 0, revision: 0 };
   #routineFitAt = 0;
+  #promptFitAt = 0;
   #current: { estimator: RateEstimator; successes: number; failures: number; age: number } | undefined;
   readonly #effects: FeatureEffects;
   readonly #poolSize: () => number;
@@ -102,7 +108,7 @@ export class SuccessRate {
     return this.#settled.usual;
   }
 
-  /** As of the last call of `current`. Young orders may be written off by a little. */
+  /** As of the last call of `current`. Young orders count as fractions of a failure, so up to half of one is allowed. */
   get hasNeverFailed(): boolean {
     return (this.#current?.failures ?? 0) < 0.5 && this.usual.outcomes * (1 - this.usual.rate) < 0.5;
   }
@@ -153,7 +159,10 @@ export class SuccessRate {
       fitted.rows > REFIT.growth * this.#keptRows || (fitted.rows > 0 && age - fitted.age > REFIT.age);
     const isDue = hasNews && Math.abs(now - this.#routineFitAt) >= REFIT.leastMs;
     if (isDue) this.#routineFitAt = now;
-    if (isDue || this.#effects.needsFit || fitted.revision !== this.#effects.sharedRevision) this.#fit(prior);
+    const isCalledFor = this.#effects.needsFit || fitted.revision !== this.#effects.sharedRevision;
+    const isPrompt = isCalledFor && Math.abs(now - this.#promptFitAt) >= PROMPT_FIT_MS;
+    if (isPrompt) this.#promptFitAt = now;
+    if (isDue || isPrompt) this.#fit(prior);
     this.#effects.refresh();
 
     const open = openCohorts(methods, now);
@@ -262,7 +271,7 @@ function profilesOf(cohort: Cohort): [features: string, Counts][] {
   return rest.sent > 0 || rest.paid > 0 ? [...profiles, ["", rest]] : profiles;
 }
 
-/** Joins the neighbours that lose least by it: those that are alike, and small beside all that came after them. */
+/** Joins the two neighbouring batches that are most alike, and smallest compared with all that came after them. */
 function joinTwo(updates: Update[]): void {
   let best = { cost: Number.POSITIVE_INFINITY, place: 1 };
   let newer = 4;
