@@ -35,7 +35,7 @@ const RAMP_START = 0.1;
 
 /** A run of faults ejects when the channel's usual rate would give one so long less often than this. */
 const CHANCE_OF_FALSE_ALARM = 1e-9;
-/** Faults come in bursts, so no channel is trusted to do better. It makes the shortest ejecting run 6. */
+/** Faults come in bursts, so no channel's usual rate is taken to be lower. The shortest run that ejects is then 6. */
 const LOWEST_USUAL_RATE = 0.02;
 /** The usual rate starts as if this many answers at the lowest rate had been seen. */
 const PRIOR_ANSWERS = 10;

@@ -24,7 +24,7 @@ interface HealthCounts {
   run: number;
   /** Attempts routed since the last prompt pass. */
   routed: number;
-  /** With the present run. */
+  /** These include the present run. */
   faults: number;
   passes: number;
 }
@@ -60,7 +60,7 @@ export class FaultMonitor {
     this.#alarm = new Alarm(clock, () => this.send());
   }
 
-  /** The subscriber. A report that ejects or restores a channel is answered only when that is done. */
+  /** Called for each committed change to a payment. A report that ejects or restores a channel is answered only when that is done. */
   committed({ before, after, events }: PaymentChange): Promise<unknown> | undefined {
     for (const event of events) {
       if (event.type === "routed") this.#routed(attemptOf(after, event)!);
@@ -79,7 +79,7 @@ export class FaultMonitor {
     if (health === "fault" || ejection) this.#alarm.ringBy(this.#clock.now());
   }
 
-  /** A passing check does not outweigh failing payments. It is believed once, and only while none comes to probe with. */
+  /** A passing check restores a channel that payments failed on only once, and only if no payment comes to probe it. */
   async checkPassed(channel: string): Promise<void> {
     const ejection = this.#registry.ejection(channel);
     if (ejection?.cause === "check") return this.#restore(channel);

@@ -58,7 +58,7 @@ export class Learning {
     return new Weighted(view);
   }
 
-  /** The subscriber. */
+  /** Counts what a committed change to a payment says of its channels. */
   committed({ before, after, events }: PaymentChange): undefined {
     let hasNews = false;
     for (const event of events) {

@@ -79,7 +79,7 @@ export class Pacing {
     const left = Math.max(1, end - now);
     const spare = SPARE_MONTH * (end - start);
     const hurry = left / Math.max(left - spare, Math.min(left / 4, spare / 20));
-    // Traffic that has yet to come is not quite counted on, and that of the last hours not at all.
+    // At most 95% of the forecast traffic is relied on, and none of it in the month's last hours.
     const trust = Math.max(0, 0.95 - spare / 10 / left);
 
     const unclaimed = new Map<string, number>();

@@ -5,7 +5,7 @@ import type { Statistics } from "./statistics/statistics.js";
 import type { Candidates, StrategyContext } from "./strategy.js";
 import { type Terms, termsOf } from "./terms.js";
 
-/** A group that payments keep coming to reminds its members of itself this often. */
+/** While payments keep coming to a group, its members join it again this often. */
 const REJOIN_MS = 10_000;
 /** Past this many sets of candidates, or of methods for one set, they are looked up afresh. */
 const MOST_REMEMBERED = 20_000;
@@ -16,7 +16,7 @@ export class TableView {
   readonly terms: Terms[];
   readonly statistics: Statistics;
   readonly clock: Clock;
-  /** Call on reading the statistics, to be sure of a `weightsChanged` when they next change. */
+  /** Call after reading the statistics, so that `weightsChanged` is called when they next change. */
   readonly watch: () => void;
   /** By a hash of the candidates, with when a payment of each method last had them join it. */
   readonly #groups = new Map<

@@ -11,9 +11,9 @@ import { GRID } from "./statistics/spike-and-slab.js";
 // As with the economic order quantity of stock, the total is least when a trial is held once
 // improvement² / (2 × growth) passes its cost.
 
-/** How a trial is stepped up as it falls due. Answers take time, so it is never begun all at once. */
+/** A trial's odds rise as it falls due, up to a limit, since answers take time and a burst of trials would be wasted. */
 const URGE = { perRipeness: 0.15, most: 7 };
-/** The gap varies from payment to payment, with fixed fees and with features. Odds are kept for so many sizes. */
+/** The gap to the best channel varies with fixed fees and features, so odds are cached for so many sizes of gap. */
 const GAP_STEPS = 48;
 /** A trial in one band of amount also teaches about its neighbours. */
 const BANDS_TAUGHT = 3;
@@ -24,7 +24,7 @@ const STALE_CHANCE = 0.02;
  * would lose less than this many average amounts, divided by its outcomes.
  */
 const SURVEY = { payments: 1.5, leastGap: 0.05 };
-/** The most times smaller than the average that an amount counts as, and the least that it multiplies odds by. */
+/** An amount counts as at most so many times smaller than the average, and multiplies odds by at least so much. */
 const SMALL_AMOUNTS = { most: 30, least: 0.01, averaged: 500 };
 
 /** What may be gained if a channel's rate is really above the one at which it would match the best. */
@@ -146,7 +146,7 @@ export class ChannelEstimate {
     return prospect;
   }
 
-  /** Against a channel that it would match if this payment's chance were `bar`. `place` is its own in each column. */
+  /** The odds of a trial with one payment, whose chance must reach `bar` to match the leader. `place` indexes a column. */
   trialOdds(
     bar: number,
     oddsRatio: number,
@@ -158,13 +158,13 @@ export class ChannelEstimate {
     const gap = bar - scaleOdds(this.chance, oddsRatio);
     const step = stepOf(gap);
     const ordinaryStep = oddsRatio === 1 ? step : stepOf(scaleOdds(bar, 1 / oddsRatio) - this.chance);
-    // A payment that is hard here for a known reason is a dear way to learn about the others.
+    // A payment whose features are known to do badly here is a costly way to learn about ordinary ones.
     let odds = smallness.odds * this.#ordinaryOdds(ordinaryStep) * Math.min(1, oddsRatio);
     for (const column of columns) {
       const { effect, isAmount, oddsByGap } = column[place]!;
       if (oddsByGap[step]! < 0)
         oddsByGap[step] = featureTrialOdds(effect, this.chance, gapAt(step), this.#agePerPayment);
-      // For a band of amount, what a trial may gain goes with the amount as its cost does.
+      // Within a band of amount, a trial's gain and cost both grow with the amount, so a small one has no advantage.
       odds += oddsByGap[step]! * (isAmount ? BANDS_TAUGHT : smallness.odds);
     }
     const survey = (this.#surveyBudget * Math.max(0, smallness.inAverage - 1)) / (gap + SURVEY.leastGap);
@@ -183,14 +183,14 @@ export class ChannelEstimate {
   #upside(bar: number): Upside {
     const upside = { improvement: 0, chance: 0, growth: 0 };
     for (const { weight, mean, strength, growth } of this.#outlook) {
-      // Each Beta distribution is taken for a normal one, with the spread that it has on its way to the bar.
+      // Each Beta distribution is approximated by a normal one, with the variance of a rate midway to the bar.
       const midway = (mean + bar) / 2;
       const spread = midway * (1 - midway);
       const squared = ((bar - mean) * (bar - mean) * (strength + 1)) / spread;
       let excess = 0;
       let tail = 0;
       if (squared < 30) {
-        // Rational fits of the normal curve's tail, and of its mean excess, good to a few percent.
+        // These approximate the normal loss function and the normal tail, to within a few percent.
         const z = Math.sqrt(squared);
         const density = 0.39894 * Math.exp(-squared / 2);
         const deviation = Math.sqrt(Math.min(spread, bar * (1 - bar)) / (strength + 1));
@@ -224,7 +224,7 @@ export class Amounts {
   #count = 0;
   #mean = 0;
   #variance = 0;
-  /** As of one round of learning, within which one amount always gets one answer. */
+  /** Fixed for a round of learning, so that `explain` and `route` give one amount the same odds. */
   #standing = { round: -1, mean: 0, deviation: 0 };
 
   smallness(amount: number, round: number): Smallness {
@@ -243,7 +243,7 @@ export class Amounts {
     const { mean, deviation } = this.#standing;
     if (deviation < 0.01) return AVERAGE;
     const inAverage = Math.min(SMALL_AMOUNTS.most, Math.exp(mean + (deviation * deviation) / 2 - log));
-    // Both what a trial costs and how long it takes to fall due go with its amount.
+    // A trial's cost and the time until it falls due both grow with its amount, hence the square.
     return { odds: Math.max(SMALL_AMOUNTS.least, inAverage * inAverage), inAverage };
   }
 }

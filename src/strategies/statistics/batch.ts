@@ -1,7 +1,7 @@
 import type { Evidence } from "./beta.js";
 import { type Counts, unanswered } from "./counts.js";
 
-/** Payments whose odds are this many times further from the ordinary say less and less about their channel. */
+/** A payment says less about its channel once its features multiply or divide its odds by more than this. */
 const FAR = 3;
 
 /** A batch's payments with one feature. */
@@ -48,7 +48,7 @@ export class Batch implements Evidence {
     this.to = age;
   }
 
-  /** As evidence, a batch is settled, so its unpaid attempts are all overdue. */
+  /** The estimator takes only settled batches, whose unpaid attempts are all overdue. */
   get due(): number {
     return this.unpaid;
   }

@@ -1,4 +1,4 @@
-/** Keeps a Beta distribution proper, and able to be surprised. */
+/** No parameter of a Beta distribution goes below this, so that no outcome ever counts as impossible. */
 const LEAST_COUNT = 0.05;
 /** What a second of age adds to 1 / strength: for the rate, and for the split of failures into their kinds. */
 const DRIFT = { rate: 5e-8, kinds: 5e-6 };
@@ -40,11 +40,11 @@ export interface BetaParameters {
 
 /** One component of a mixture: a Beta distribution over a success rate, and another over how attempts fail. */
 export class BetaComponent implements BetaParameters {
-  weight = 0;
-  mean = 0;
-  strength = 0;
-  declines = 0;
-  faults = 0;
+  declare weight: number;
+  declare mean: number;
+  declare strength: number;
+  declare declines: number;
+  declare faults: number;
 
   constructor({ weight, mean, strength, declines, faults }: BetaParameters) {
     this.weight = weight;
@@ -85,7 +85,7 @@ export class BetaComponent implements BetaParameters {
     return log;
   }
 
-  /** Takes back failures that it was told of. */
+  /** Takes back failures that it observed earlier. */
   retract(failures: number): void {
     const alpha = this.mean * this.strength;
     this.strength = alpha + Math.max(LEAST_COUNT, this.strength - alpha - failures);
@@ -104,7 +104,7 @@ export class BetaComponent implements BetaParameters {
     this.faults = Math.max(LEAST_COUNT, this.faults * kept);
   }
 
-  /** Stands for both from now on, with their joint mean and variance. */
+  /** Merges another component into this one by moment matching. */
   absorb(other: BetaComponent): void {
     const part = other.weight / (this.weight + other.weight);
     const gap = other.mean - this.mean;
@@ -126,7 +126,7 @@ export function reduceMixture(components: BetaComponent[], most: number): BetaCo
   if (components.length <= most) return components;
   const shapeOf = (component: BetaComponent) => {
     const { mean, variance, weight } = component;
-    // The root keeps a faint but distinct component alive: it is the one that sees a change first.
+    // The square root spares a distinct component of low weight, which is the first to notice a change.
     return { component, mean, variance, precision: 1 / variance, importance: Math.sqrt(weight) };
   };
   const shapes = components.map(shapeOf);

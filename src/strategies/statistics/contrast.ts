@@ -3,7 +3,7 @@ import type { RateEstimator } from "./rate-estimator.js";
 import type { Stretch } from "./spike-and-slab.js";
 
 // A feature is judged against the other payments that its channel had at the same time. So a change in the channel's
-// own rate is never laid to a feature, and an error in the estimate of that rate never enters an effect.
+// own rate is never blamed on a feature, and an error in the estimate of that rate never enters an effect.
 
 /** The squared standard scores at which a channel's rate, and a feature's effect, may have changed. */
 const CHANGE = { channel: 9, feature: 5 };

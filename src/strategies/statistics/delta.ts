@@ -36,7 +36,7 @@ export interface StatsDelta {
 const SLOT_MS = 250;
 /** A burst is learned from at once, since a busy loop may never let a timer run. Later bursts may be longer. */
 const BURST = { least: 32, most: 2_048 };
-/** So many failures beyond the usual should not wait: at thousands of payments a second, half a second is dear. */
+/** So many failures beyond the usual are learned from at once, since thousands of payments may go out in half a second. */
 const ALARMING_FAILURES = 5;
 
 export const slotOf = (at: number): number => at - (at % SLOT_MS);

@@ -34,13 +34,13 @@ const UNIVERSAL = 0.95;
 const ORDINARY_AMOUNT = 0.35;
 /** Estimates are worked out again once they are this old, both in age and by the clock. */
 const STALE = { age: 60, ms: 2_000 };
-/** An effect counts for nothing until it has the first chance, fully from the second, and is found at the third. */
+/** By its posterior chance, an effect begins to count, then counts fully, and then is reported as a finding. */
 const CHANCE = { heeded: 0.15, believed: 0.45, found: 0.95 };
 /** A smaller change of an effect, in log odds, is not worth counting outcomes again for. */
 const MOVED = 0.1;
-/** A larger one has the competitors fitted again too. */
+/** After a change this large, the competitors' effects are fitted again too. */
 const NEWS = 0.3;
-/** The logarithm of the likelihood ratio at which a run of outcomes calls for a fit, and the odds ratio it supposes. */
+/** A CUSUM calls for a fit at this log-likelihood ratio. It looks for odds that have changed by this factor. */
 const ALARM = { evidence: 4, ratio: 8 };
 /** Until the competing channels have had so many outcomes, no effect is worth working out. */
 const LEAST_OUTCOMES = 30;
@@ -141,7 +141,7 @@ export class FeatureEffects {
     return this.#effects.get(id)?.payments ?? 0;
   }
 
-  /** Drops the estimates that are out of date. What it gives stays the same object until they next are. */
+  /** Drops the estimates that are out of date. Gives a token that changes whenever they are dropped. */
   refresh(): object {
     const { age, now, competitors } = this.#host;
     const isStale = age - this.#renewed.age > STALE.age && Math.abs(now - this.#renewed.at) >= STALE.ms;
@@ -251,7 +251,7 @@ export class FeatureEffects {
       effect.past = likelihood;
       effect.payments = payments;
       this.#payments += payments;
-      // The next fit says whether it really is.
+      // This stands only until the next fit.
       effect.isFound = relevanceOf(likelihood.values) > 0;
       this.#effects.set(id, effect);
       this.#learn(id, []);
@@ -259,7 +259,7 @@ export class FeatureEffects {
     }
   }
 
-  /** Gives the odds ratios that the effect had before it changed. */
+  /** Updates an effect's likelihood from the stretches. Gives the odds ratios that it had before each change in them. */
   #learn(id: string, stretches: Stretch[]): Former[] {
     const effect = this.#effects.get(id)!;
     const formerly: Former[] = [];
@@ -282,7 +282,7 @@ export class FeatureEffects {
     return formerly;
   }
 
-  /** Gives the batches that must be counted again. */
+  /** Puts an effect's new odds ratio into the batches, and gives those that must be counted again. */
   #apply(id: string, batches: Batch[], formerly: Former[]): Batch[] {
     const effect = this.#effects.get(id)!;
     const { oddsRatio, priors, weights } = this.estimate(id);
@@ -307,7 +307,7 @@ export class FeatureEffects {
     this.#ranges.clear();
   }
 
-  /** Of the channel and then of its competitors. */
+  /** The channel's own effects, and then each competitor's. */
   get #peers(): FeatureEffects[] {
     return [this, ...this.#host.competitors.map(({ effects }) => effects)];
   }
@@ -403,7 +403,7 @@ export class FeatureEffects {
     return effect;
   }
 
-  /** Where there is no room left, the rarest quarter of the features make some. */
+  /** Ages the counts of traffic. If no room is left, it also drops the rarest quarter of the features. */
   #fadeTraffic(): void {
     const elapsed = this.#host.age - this.#fadedAt;
     if (elapsed < TRAFFIC_AGE.step) return;
@@ -449,7 +449,7 @@ function ratioOf(weights: OnGrid, mean: number): number {
   return belief > 0 ? oddsRatio(rate / total, mean) ** Math.min(1, belief) : 1;
 }
 
-/** The squared standard score of a stretch against an odds ratio. Of two readings, a loss is the likelier. */
+/** The squared standard score of a stretch against an odds ratio. A fall counts for more, as it is likelier than a rise. */
 function surpriseOf(stretch: Stretch | undefined, ratio: number): number {
   if (!stretch) return 0;
   const { outcomes, successes, expected } = stretch;

@@ -1,15 +1,17 @@
 import type { Possibility, RateEstimator } from "./rate-estimator.js";
 
-// What a channel's competitors say of it. Each likeness is worth so many outcomes, and has these prior odds of holding.
+// Shrinks a channel's estimate towards its competitors', as in empirical Bayes. Channels may be alike in two ways.
+// Each is worth so many outcomes as a prior, and has these prior odds of being true.
 
 /** Channels that compete mostly have much the same rate, so a small lead on few outcomes is mostly luck. */
 const IN_RATE = { outcomes: 200, odds: 3 };
 /** Channels that drop together mostly keep the same part of their usual rates, and so their ranking. */
 const IN_SPELL = { outcomes: 1_500, odds: 3 };
 
-/** A rate that stands on this part of the channel's outcomes is the one that it has always had. */
+/** A component that rests on this part of the channel's outcomes stands for a rate that has not changed. */
 const UNCHANGED = 0.8;
 
+/** The precision of a sum of two independent errors, from the precision of each. */
 const inSeries = (one: number, other: number): number => 1 / (1 / one + 1 / other);
 
 /** Draws a channel's outlook towards what its competitors suggest, as far as its own outcomes allow. */

@@ -1,17 +1,17 @@
 import { Average } from "./average.js";
 import type { PoolPrior } from "./rate-estimator.js";
 
-/** Age runs with the clock at this gap between attempts. */
+/** With so many seconds between attempts, a group's age grows as fast as the clock. */
 const USUAL_GAP_S = 0.1;
 const GAPS_AVERAGED = 200;
 const LEAST_AGE_PER_ATTEMPT = 0.025;
-/** A larger group is not expected to have more channels improve than one of this size. */
+/** However large a group is, no more of its channels are expected to improve than in a group of this size. */
 const IMPROVING = 5;
-/** A channel is compared with so many of its busiest competitors, which are chosen again at this age. */
+/** A channel is compared with so many of its busiest competitors. They are chosen again after this much age. */
 const COMPARED = { channels: 8, age: 30 };
 
 interface Peer {
-  /** Ever counted. */
+  /** All that it has ever had. */
   readonly attempts: number;
   readonly outcomes: number;
   readonly mean: number;
@@ -28,8 +28,8 @@ export class PeerGroup<Member extends Peer> implements PoolPrior {
   readonly improvementPrior: number;
   busiest: readonly Member[];
   /**
-   * The pace at which knowledge goes stale, in seconds. By the clock alone, a small shop would know nothing by
-   * its next payment; by attempts alone, a busy one would forget in moments. So age lies between the two.
+   * The time by which estimates go stale, in seconds. If it followed the clock, a small shop would forget everything
+   * between two payments. If it counted attempts, a busy shop would forget in moments. So it is a blend of the two.
    */
   age = 0;
   agePerAttempt = USUAL_GAP_S;
@@ -105,7 +105,7 @@ export class PeerGroup<Member extends Peer> implements PoolPrior {
     this.#rankedAtAge = this.age;
     const places = [...recent.keys()].sort((a, b) => recent[b]! - recent[a]!);
     const busiest = places.slice(0, COMPARED.channels).map((place) => this.members[place]!);
-    // Other competitors mean new estimates, which a change among the least busy of them is not worth.
+    // A new set of competitors means new estimates, so it is changed only for a newcomer among the busiest.
     if (busiest.slice(0, COMPARED.channels / 2).some((member) => !this.busiest.includes(member)))
       this.busiest = busiest;
     for (const place of places) recent[place]! *= 0.9;

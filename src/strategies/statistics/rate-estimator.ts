@@ -5,13 +5,13 @@ import { BetaComponent, type BetaParameters, type Evidence, reduceMixture, writt
 export interface PoolPrior {
   /** The success rate that they achieve together, which is where a channel that changes may well end up. */
   level: number;
-  /** Under 1 among many competitors, where each is the less likely to be the next to improve. */
+  /** Scales the chance that a channel improves. It is under 1 in a large group. */
   improvementPrior: number;
-  /** The chance that the channel which now takes the payments is in a bad spell itself. */
+  /** The chance that the channels now taking the payments are in a bad spell too: well below their usual rates. */
   commonSpell: number;
 }
 
-/** One thing that the rate may be now. */
+/** One Beta component of the predicted success rate. */
 export interface Possibility {
   weight: number;
   mean: number;
@@ -33,7 +33,7 @@ const COMPONENTS = { kept: 8, saved: 4 };
 const HAZARD = { drop: 1 / 14_400, outage: 1 / 14_400, catchUp: 1 / 8_000, shift: 1 / 3_000 };
 /** A channel that has always been far behind the others may have a fault, so it is the likelier to catch up. */
 const MENDING = { fromGap: 0.08, mostGap: 0.15, perGap: 35 };
-/** How many outcomes it is worth to know the kind of a change, or that a channel is new. */
+/** How many outcomes the prior is worth, for a new channel and after each kind of change. */
 const STRENGTH = { new: 18, drop: 4, catchUp: 40, shift: 150, recovery: 1_200 };
 /** The age that a bad spell is expected to last, before anything is seen of it. */
 export const SPELL = 160;
@@ -66,7 +66,7 @@ export class RateEstimator {
     this.usual.outcomes = usual.outcomes;
     this.#awayFor = awayFor;
     this.#components = components.map((parameters) => new BetaComponent(parameters));
-    // Rounding in a checkpoint may have made one certain.
+    // Rounding in a checkpoint may have made a mean exactly 0 or 1.
     for (const one of this.#components) one.mean = Math.min(1 - 1e-6, Math.max(1e-6, one.mean));
     this.#summarise();
   }
@@ -188,7 +188,7 @@ export class RateEstimator {
       faults: faults * kinds,
     };
     const recovery = {
-      // The longer a bad spell has lasted, the longer it is likely to. One that all share ends for all.
+      // A long bad spell is likely to go on. One that all channels share is unlikely to end for this one alone.
       weight:
         this.#away < 0.01
           ? 0
@@ -206,7 +206,7 @@ export class RateEstimator {
 
   #summarise(): void {
     const { rate, error } = this.usual;
-    // Clearly under the usual rate, by more than 500 outcomes could explain.
+    // A rate below this line is further under the usual one than chance would put a sample of 500 outcomes.
     const line = rate - 2.2 * Math.sqrt((rate * (1 - rate)) / 500 + error * error);
     let total = 0;
     let mean = 0;

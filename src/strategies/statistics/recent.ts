@@ -1,6 +1,6 @@
 /** The window holds about this many outcomes or this long, whichever is more. */
 const WINDOW = { outcomes: 300, ms: 10_000 };
-/** A channel that gets little traffic is forgotten over this much of its age. */
+/** The answers of a channel that gets little traffic fade over this much of its age. */
 const STALE_AGE = 900;
 /** Fading walks the whole histogram, so it waits until it makes a difference. */
 const LEAST_FADE = 0.05;

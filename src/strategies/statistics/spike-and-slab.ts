@@ -39,7 +39,7 @@ const RELEVANCE_ODDS = 0.3;
 const EFFECT_AGE = 10_000;
 /** Payments are never quite independent, so no one stretch counts for more outcomes than this. */
 const MOST_OUTCOMES = 1_000;
-/** An effect under this odds ratio that has come on suddenly is taken for an outage, and not for a rule. */
+/** A sudden effect under this odds ratio is taken for an outage, which is likely to end, and not for a lasting one. */
 const TROUBLE_RATIO = 0.2;
 
 export function dot(one: OnGrid, other: OnGrid): number {

@@ -8,8 +8,8 @@ const MEMORY = { payments: 150, cohorts: 20 };
 /** How many of a channel's own payments all those of its competitors are worth. */
 const BORROWED_PAYMENTS = 4;
 /**
- * A step is guessed to add a part of what the one before it added. The guess makes up a step's payments to a part
- * of those seen in earlier steps, so that one old, slow payment does not outvote hundreds of quick ones.
+ * The tail factor. A step with little data is taken to add `decay` times what the step before it added. That guess
+ * has the `weight` of a part of the payments in earlier steps, so that one slow payment does not outweigh hundreds.
  */
 const TAIL = { decay: 0.6, weight: 0.25 };
 
