@@ -5,8 +5,11 @@ import type { Cohort, Cohorts } from "./cohorts.js";
  * errors within that window, it covers only the attempts since the change.
  */
 const RECENT = { attempts: 300, ms: 10_000, change: 4 };
-/** Conversion is given once so many orders have reached the age by which this part of payers have paid. */
-const MEASURABLE = { orders: 10, paidBy: 0.9 };
+/**
+ * Conversion is given once so many orders are so many times as old as the age by which this part of payers have paid.
+ * Any sooner, slow payers have not yet been seen, and both figures would read too low.
+ */
+const MEASURABLE = { orders: 10, times: 2, paidBy: 0.9 };
 
 export interface PaidCount {
   paid: number;
@@ -37,7 +40,8 @@ export function conversionOf(methods: Cohorts[], now: number): Conversion {
 
 /** How many orders are old enough for nearly all of their payers to have paid. */
 function matureOrders({ all, timeToPay }: Cohorts, now: number): number {
-  const mature = all.filter(({ heardAt }) => (timeToPay?.paidBy(now - heardAt) ?? 0) >= MEASURABLE.paidBy);
+  const matureMs = MEASURABLE.times * (timeToPay?.quantile(MEASURABLE.paidBy) ?? Number.POSITIVE_INFINITY);
+  const mature = all.filter(({ heardAt }) => now - heardAt >= matureMs);
   return mature.reduce((sum, { opened }) => sum + opened, 0);
 }
 
