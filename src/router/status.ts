@@ -124,9 +124,12 @@ export function preview({ snapshots, table: shared }: StatusSources, next: Table
       for (const { method, shares: drawn } of drawsOf(channel.merchant?.[0])) {
         if (!accepts(compiled, method)) continue;
         change.methods ??= [];
-        const known = change.methods.find((one) => one.method === method);
-        if (!known) change.methods.push({ method, before: 0, after: 0 });
-        (known ?? change.methods.at(-1)!)[side] = drawn.get(index) ?? 0;
+        let ofMethod = change.methods.find((one) => one.method === method);
+        if (!ofMethod) {
+          ofMethod = { method, before: 0, after: 0 };
+          change.methods.push(ofMethod);
+        }
+        ofMethod[side] = drawn.get(index) ?? 0;
       }
     }
   }

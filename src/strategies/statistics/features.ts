@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { limits } from "../../limits.js";
+import { Trie } from "../../payments/counter-cache.js";
 import type { PaymentTraits } from "../../payments/types.js";
 import { formatMoney, isCurrency } from "../../table/money.js";
 
@@ -18,8 +19,6 @@ const BAND_STARTS = [1, 2, 3, 5];
 const LEARNED = { times: 3, share: 1 / 1_000 };
 const NAMED = { times: 20, share: 1 / 200 };
 const PAYMENTS_COUNTED = 100_000;
-
-type Trait = string | undefined;
 
 interface Traits {
   ids: string[];
@@ -73,7 +72,7 @@ export class Features {
   };
   readonly #byId = new Map<string, Entry>();
   /** By method, country, currency and band of amount. */
-  readonly #traits = new Map<Trait, Map<Trait, Map<Trait, Traits[]>>>();
+  readonly #traits = new Trie<Traits>();
   #traitsMade = 0;
   #size = 0;
   #payments = 0;
@@ -104,8 +103,8 @@ export class Features {
   /** The features that follow from a stored attempt, so that every router finds the same. */
   ofTraits({ method, currency, country, amount }: PaymentTraits): Traits {
     const band = amount && currency !== undefined ? bandOf(amount) : -1;
-    const known = this.#traits.get(method)?.get(country)?.get(currency)?.[band + 1];
-    if (known) return known;
+    const known = this.#traits.at(method).at(country).at(currency).at(band);
+    if (known.value) return known.value;
 
     const ids: string[] = [];
     if (method !== undefined) ids.push(this.#idOf(this.#entry("trait", "method", method)));
@@ -113,12 +112,8 @@ export class Features {
     if (currency !== undefined) ids.push(this.#idOf(this.#entry("trait", "currency", currency)));
     if (band >= 0) ids.push(this.#idOf(this.#entry("amount", currency!, band)));
     if (++this.#traitsMade % limits.featureValues === 0) this.#traits.clear();
-    const countries = this.#traits.get(method) ?? new Map();
-    const currencies = countries.get(country) ?? new Map();
-    const bands = currencies.get(currency) ?? [];
-    bands[band + 1] = { ids, joined: ids.join("") };
-    this.#traits.set(method, countries.set(country, currencies.set(currency, bands)));
-    return bands[band + 1];
+    known.value = { ids, joined: ids.join("") };
+    return known.value;
   }
 
   /** In words, such as "bank icbc". Undefined for a rare value, which might identify a customer. */
