@@ -20,8 +20,8 @@ import {
   numberOf,
   outcomeOf,
   type PaymentRecord,
+  progressOf,
   refundedOf,
-  tookMoney,
   unknownPayment,
 } from "./record.js";
 import type { PaymentEvent, Report } from "./types.js";
@@ -68,8 +68,9 @@ function withReportedAttempt(
     const attempt = lostAttempt ?? refuseReport(found, report);
     return { record: insert(amended(found, { merchant: found.merchant ?? owner }), attempt), attempt };
   }
-  // The store has lost this success, but its counts were restored after the loss, so it must not count again.
-  if (lostAttempt?.reference === stored.reference && tookMoney(lostAttempt) && !tookMoney(stored))
+  // The counts that were restored after a loss follow the attempt as it was last seen, and not the store's older copy.
+  const wasSeen = lostAttempt?.reference === stored.reference && !lostAttempt.unrouted;
+  if (wasSeen && progressOf(lostAttempt) > progressOf(stored))
     return { record: replace(found, stored, lostAttempt), attempt: lostAttempt };
   return { record: found, attempt: stored };
 }

@@ -199,6 +199,11 @@ export function tookMoney(attempt: Attempt): boolean {
   return isPaid(attempt) || attempt.reversed === true;
 }
 
+/** How far it has come in what it counts for: reserved, freed or paid. Only a loss of data takes it back. */
+export function progressOf(attempt: Attempt): number {
+  return tookMoney(attempt) ? 3 : attempt.reserved ? 1 : 2;
+}
+
 /** Whether it was ever reported `failed` or `rejected`, whatever came afterwards. */
 export function hasFailed({ reported }: Attempt): boolean {
   return reported.some((outcome) => MEANING[outcome].isCallFailure);

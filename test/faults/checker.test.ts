@@ -86,3 +86,12 @@ test("the checker still finds an order that is taken for new after an announced 
   run.route("p", 2, "a");
   expect(check(run)).toContainEqual(expect.stringContaining("as new twice"));
 });
+
+test("after a loss, the checker wants a cap to count each reservation but those that were freed", () => {
+  const run = { ...soundRun(), keptData: false };
+  run.events.push({ type: "storeReset", at: run.events.length });
+  run.stored[0].attempts = [{ attempt: 1, channel: "capped", open: true, reservedUntil: "later" }];
+  expect(check(run)).toEqual([]);
+  run.channels[1].caps[0].used = 0;
+  expect(check(run)).toEqual(["capped has used 0 of its cap, but its records add up to 1"]);
+});

@@ -143,8 +143,10 @@ function* noReservationPassesACap({ decisions, reports, channels, stored, keptDa
       ...spans.map(({ from: at }) => spans.filter(({ from, to }) => from <= at && at < to).length),
     );
     if (most > limit) yield `${id} had ${most} reservations against a cap of ${limit}`;
+    // A backup brings back reservations that have since been freed, and whose room other payments have taken.
+    const isReserved = (one) => one.reservedUntil && (keptData || freedAt(one, reports) === Infinity);
     const recorded = attemptsOn(id, stored).filter(
-      (one) => one.reservedUntil || one.outcome === "success",
+      (one) => isReserved(one) || one.outcome === "success",
     ).length;
     // After a loss, the cap also counts what the lost records had used.
     if (keptData ? used !== recorded : used < recorded)
@@ -209,5 +211,7 @@ function freedAt(decision, reports) {
 }
 
 function attemptsOn(channel, stored) {
-  return stored.flatMap(({ attempts }) => attempts).filter((attempt) => attempt.channel === channel);
+  return stored
+    .flatMap(({ id, attempts }) => attempts.map((attempt) => ({ ...attempt, paymentId: id })))
+    .filter((attempt) => attempt.channel === channel);
 }

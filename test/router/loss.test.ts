@@ -121,6 +121,20 @@ describe("after a loss", () => {
     expect(channelOf(await start(), "main")).toMatchObject({ volume: { CNY: 100 }, caps: [{ used: 1 }] });
   });
 
+  test("a freed reservation that a rollback brings back counts only if it is paid after all", async () => {
+    const router = await start();
+    const freed = await pay(router, "pending");
+    const rollBack = await checkpoint(client);
+    await router.report({ reference: freed.reference, outcome: "voided" });
+    const lost = await pay(router, "pending");
+    await rollBack();
+
+    await router.report({ reference: lost.reference, outcome: "success" });
+    expect(used(await start())).toBe(1);
+    await router.report({ reference: freed.reference, outcome: "success" });
+    expect(used(await start())).toBe(2);
+  });
+
   test("another router's later writes do not hide a rollback", async () => {
     const [router, other] = [await start(), await start()];
     const rollBack = await checkpoint(client);

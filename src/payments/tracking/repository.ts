@@ -15,8 +15,8 @@ import {
   isStopped,
   type PaymentName,
   type PaymentRecord,
+  progressOf,
   stateOf,
-  tookMoney,
 } from "../record.js";
 import { type Command, type PaymentChange, type Subscriber, transition } from "../transition.js";
 
@@ -217,7 +217,7 @@ export class PaymentRepository {
   #found(name: PaymentName, record: PaymentRecord | undefined): PaymentRecord {
     const known = this.remembered(name.key);
     const progress = ({ attempts }: PaymentRecord): number =>
-      attempts.length + attempts.filter(tookMoney).length;
+      attempts.reduce((sum, attempt) => sum + progressOf(attempt), 0);
     if (record && (!known || progress(record) >= progress(known))) this.#remember(record);
     // A caller that gave only a reference does not know the payment's id and merchant.
     return record ?? emptyRecord(known ?? name);
