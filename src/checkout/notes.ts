@@ -1,5 +1,6 @@
 import { DAY_MS } from "../clock.js";
 import { MEANING } from "../payments/outcomes.js";
+import { isFullyRefunded } from "../payments/record.js";
 import type { AttemptView, PaymentView } from "../payments/types.js";
 import type { Router } from "../router/types.js";
 
@@ -94,9 +95,9 @@ export function mayHaveLink(payment: PaymentView, attempt: AttemptView): boolean
 
 /** Whether the shop has this attempt's money, or some of it, and no cancel may yet take it back. */
 function isKept(payment: PaymentView, attempt: AttemptView): boolean {
-  const refunds = payment.refunds?.filter(({ reference }) => reference === attempt.reference) ?? [];
-  const refunded = refunds.reduce((sum, { amount }) => sum + amount, 0);
-  return attempt.outcome === "success" && refunded !== attempt.amount && !noteOf(payment, attempt).cancel;
+  return (
+    attempt.outcome === "success" && !isFullyRefunded(payment, attempt) && !noteOf(payment, attempt).cancel
+  );
 }
 
 /** When `onPaid` is due, or Infinity if there is nothing to deliver. */

@@ -1,4 +1,4 @@
-import { type Attempt, type Concern, isOpen, isPaid, type PaymentRecord, refundedOf } from "./record.js";
+import { type Attempt, type Concern, isFullyRefunded, isOpen, isPaid, type PaymentRecord } from "./record.js";
 
 /** The shop has this long after an order expires to close it, before the order needs attention. */
 export const OVERDUE_AFTER_MS = 15 * 60_000;
@@ -6,8 +6,7 @@ export const OVERDUE_AFTER_MS = 15 * 60_000;
 /** What an operator should look at in a payment, and has not yet marked as dealt with. */
 export function concernsOf(record: PaymentRecord): Concern[] {
   const { attempts, interventions = [] } = record;
-  const holdsMoney = (attempt: Attempt): boolean =>
-    isPaid(attempt) && (!attempt.amount || refundedOf(record, attempt) < attempt.amount);
+  const holdsMoney = (attempt: Attempt): boolean => isPaid(attempt) && !isFullyRefunded(record, attempt);
   const isPaidTwice = attempts.length > 1 && attempts.filter(holdsMoney).length > 1;
 
   const concerns: Concern[] = [];

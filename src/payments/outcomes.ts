@@ -24,6 +24,8 @@ interface Meaning {
   state: PaymentState;
   /** It says only that one call to the provider failed, so it leaves an attempt that is in doubt open. */
   isCallFailure?: true;
+  /** The channel did its part, and it is the payer who has not paid. */
+  isDueToPayer?: true;
   /** What it says of the channel's health. */
   health?: "pass" | "fault";
   /** What it counts as in the channel's statistics. */
@@ -32,13 +34,13 @@ interface Meaning {
 
 /** What each outcome means for the payment, for the channel's health and for its statistics. */
 export const MEANING: Record<Outcome, Meaning> = {
-  pending: { precedence: 1, state: "open", health: "pass", counts: "opened" },
+  pending: { precedence: 1, state: "open", isDueToPayer: true, health: "pass", counts: "opened" },
   unknown: { precedence: 2, state: "open", health: "fault", counts: "faults" },
   rejected: { precedence: 3, state: "free", isCallFailure: true, counts: "nothing" },
   failed: { precedence: 4, state: "free", isCallFailure: true, health: "fault", counts: "faults" },
-  payer_error: { precedence: 5, state: "stopped", health: "pass", counts: "nothing" },
+  payer_error: { precedence: 5, state: "stopped", isDueToPayer: true, health: "pass", counts: "nothing" },
   declined: { precedence: 6, state: "stopped", health: "pass", counts: "declined" },
-  voided: { precedence: 7, state: "free", counts: "unpaid" },
+  voided: { precedence: 7, state: "free", isDueToPayer: true, counts: "unpaid" },
   success: { precedence: 8, state: "paid", health: "pass", counts: "paid" },
 };
 

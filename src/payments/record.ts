@@ -221,6 +221,18 @@ export function stateOf({ attempts }: PaymentRecord): PaymentState {
   return attempts.some(isStopped) ? "stopped" : "free";
 }
 
-export function refundedOf({ refunds = [] }: PaymentRecord, { reference }: Attempt): number {
+/** A payment as its record or its view has it. */
+interface Refundable {
+  refunds?: readonly Pick<Refund, "reference" | "amount">[];
+}
+
+export function refundedOf({ refunds = [] }: Refundable, { reference }: Pick<Attempt, "reference">): number {
   return refunds.reduce((sum, refund) => (refund.reference === reference ? sum + refund.amount : sum), 0);
+}
+
+export function isFullyRefunded(
+  payment: Refundable,
+  attempt: Pick<Attempt, "reference" | "amount">,
+): boolean {
+  return !!attempt.amount && refundedOf(payment, attempt) >= attempt.amount;
 }

@@ -1,4 +1,5 @@
 import { limits } from "../../limits.js";
+import { refundedOf } from "../../payments/record.js";
 import type { AttemptView, PaymentSearch, PaymentView } from "../../payments/types.js";
 import type { Router } from "../../router/types.js";
 import { wallClock } from "../../table/calendar.js";
@@ -79,7 +80,8 @@ function csvColumns(timezone: string | undefined): CsvColumns<Row> {
     amount: ({ attempt }) => moneyCell(attempt.amount, attempt.currency),
     currency: ({ attempt }) => attempt.currency,
     fee: ({ attempt }) => moneyCell(attempt.fee, attempt.currency),
-    refunded: (row) => moneyCell(refundedOf(row), row.attempt.currency),
+    refunded: ({ payment, attempt }) =>
+      payment.refunds && moneyCell(refundedOf(payment, attempt), attempt.currency),
     method: ({ attempt }) => textCell(attempt.method),
     country: ({ attempt }) => textCell(attempt.country),
     attributes: ({ attempt: { attributes } }) => textCell(attributes && JSON.stringify(attributes)),
@@ -90,11 +92,4 @@ function csvColumns(timezone: string | undefined): CsvColumns<Row> {
     chance: ({ attempt }) => attempt.why?.chance,
     basis: ({ attempt }) => attempt.why?.basis,
   };
-}
-
-function refundedOf({ payment, attempt }: Row): number | undefined {
-  return payment.refunds?.reduce(
-    (sum, { reference, amount }) => (reference === attempt.reference ? sum + amount : sum),
-    0,
-  );
 }

@@ -1,7 +1,9 @@
 import type { Clock } from "../../clock.js";
+import { MEANING } from "../../payments/outcomes.js";
 import type { Decision, Outcome } from "../../payments/types.js";
 import type { Router } from "../../router/types.js";
 import type { Attempt } from "./log.js";
+import { isUnpaidOrder } from "./log.js";
 import type { Stratum } from "./strata.js";
 
 /** An older outcome says too little about the channel's present state. */
@@ -25,14 +27,9 @@ export class Feedback {
   }
 }
 
-/** In a log of orders, these say that the payer walked away. */
-const UNPAID = new Set<Outcome>(["pending", "voided", "payer_error"]);
-
 /** Whether the log's attempts open orders that are paid later or never, as QR codes do. */
 export function hasOrders(payments: Attempt[]): boolean {
-  return payments.some(
-    ({ outcome, payerMs }) => payerMs !== undefined || outcome === "pending" || outcome === "voided",
-  );
+  return payments.some((payment) => payment.payerMs !== undefined || isUnpaidOrder(payment));
 }
 
 /** Reports a logged order's outcomes for this attempt, each with the delay that it had in the log. */
@@ -49,7 +46,8 @@ export async function playOrder(
 
   const { outcome, latencyMs } = logged;
   const payerMs = logged.payerMs ?? (outcome === "success" ? 0 : undefined);
-  if (payerMs === undefined) return report(UNPAID.has(outcome) ? "pending" : outcome, latencyMs);
+  // The log does not say when a payer gave up, so such an order is left open.
+  if (payerMs === undefined) return report(MEANING[outcome].isDueToPayer ? "pending" : outcome, latencyMs);
   clock.after(payerMs, () => report(outcome));
   return report("pending", latencyMs);
 }

@@ -1,3 +1,4 @@
+import { MEANING } from "../../payments/outcomes.js";
 import type { Outcome, PaymentTraits } from "../../payments/types.js";
 import { minorDigits } from "../../table/money.js";
 
@@ -29,6 +30,12 @@ export interface Attempt {
 /** 1 or 0, to be summed. */
 export function paid(attempt: Attempt): number {
   return attempt.outcome === "success" ? 1 : 0;
+}
+
+/** An order that was opened, and is still waiting for its payer or was closed unpaid. */
+export function isUnpaidOrder({ outcome }: Attempt): boolean {
+  const { counts } = MEANING[outcome];
+  return counts === "opened" || counts === "unpaid";
 }
 
 /** `Map.groupBy`, which Node 20 lacks. */

@@ -4,7 +4,7 @@ import { fileError, readBytes } from "../../../table/files/file.js";
 import type { Row } from "../../../table/files/rows.js";
 import { readSheet } from "../../../table/files/sheet.js";
 import { quote } from "../../../table/wording.js";
-import { type Attempt, successesOf } from "../log.js";
+import { type Attempt, isUnpaidOrder, successesOf } from "../log.js";
 import { type Columns, findColumns, headerHint, isHeader } from "./columns.js";
 import { type RowOptions, RowReader } from "./rows.js";
 
@@ -93,7 +93,7 @@ function withFailuresAsDeclines(attempts: Attempt[]): Attempt[] {
 
 /** An export gives the time of each success. That is a time to pay only if orders wait to be paid, as QR codes do. */
 function withoutCallTimes(attempts: Attempt[]): Attempt[] {
-  if (attempts.some(({ outcome }) => outcome === "pending" || outcome === "voided")) return attempts;
+  if (attempts.some(isUnpaidOrder)) return attempts;
   for (const attempt of attempts) attempt.payerMs = undefined;
   return attempts;
 }
