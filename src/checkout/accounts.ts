@@ -102,7 +102,7 @@ export class Accounts {
         providerId: storable(result.providerId),
       };
     } catch (error) {
-      this.#warnings.warn(`A call to channel ${JSON.stringify(channel)} failed`, error);
+      this.#warnings.warn("gateway_failed", `A call to channel ${JSON.stringify(channel)} failed`, error);
       return { outcome: "unknown" } as Partial<Result> & GatewayResult;
     } finally {
       cancelTimer?.();

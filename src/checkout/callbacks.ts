@@ -26,7 +26,11 @@ export async function notified(needs: Needs, channel: string, request: CallbackR
     if (notification) await record(needs, channel, notification);
     return replyOf(gateway, true);
   } catch (error) {
-    needs.warnings.warn(`A callback for channel ${JSON.stringify(channel)} was refused`, error);
+    needs.warnings.warn(
+      "callback_refused",
+      `A callback for channel ${JSON.stringify(channel)} was refused`,
+      error,
+    );
     return replyOf(gateway, false);
   }
 }

@@ -38,7 +38,7 @@ export function createCheckout(options: CheckoutOptions): Checkout {
   }
   async function inBackground(work: Promise<unknown>): Promise<void> {
     await track(work).catch((error: unknown) =>
-      warnings.warn("The checkout's work in the background failed", error),
+      warnings.warn("background_failed", "The checkout's work in the background failed", error),
     );
   }
   const followUps = new FollowUps({ router, accounts, orders, delivery, ordersPerSecond, inBackground });

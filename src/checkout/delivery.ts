@@ -42,6 +42,7 @@ export class Delivery {
     } catch (error) {
       const cause = error instanceof Error ? error.message : error;
       this.#warnings.warn(
+        "on_paid_failed",
         "onPaid threw, and will run again",
         `payment ${JSON.stringify(claimed.id)}: ${cause}`,
       );

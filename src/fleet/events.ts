@@ -37,6 +37,25 @@ export type FleetEvent = {
   [Type in keyof FleetEvents]: { type: Type; number: number; at: string } & FleetEvents[Type];
 }[keyof FleetEvents];
 
+/** What a warning is about. Unlike its message, this stays the same from one release to the next. */
+export type WarningCode =
+  | "store_problem"
+  | "started_degraded"
+  | "seed_ignored"
+  | "table_not_restored"
+  | "snapshot_unusable"
+  | "state_dir_unusable"
+  | "clock_skew"
+  | "no_created_at"
+  | "payment_abandoned"
+  | "routed_twice"
+  | "reports_dropped"
+  | "backlog_left"
+  | "background_failed"
+  | "gateway_failed"
+  | "callback_refused"
+  | "on_paid_failed";
+
 export type RouterEvents = { [Type in keyof FleetEvents]: [FleetEvents[Type]] } & {
   /** This router has committed a change to a payment. A deleted payment is shown as it last stood. */
   payment: [{ payment: PaymentView; events: PaymentEvent[] }];
@@ -45,7 +64,7 @@ export type RouterEvents = { [Type in keyof FleetEvents]: [FleetEvents[Type]] } 
   /** This router lost the store, or has it again. */
   degraded: [{ degraded: boolean; reason?: string }];
   /** With no listener, it goes to `process.emitWarning`. */
-  warning: [{ message: string }];
+  warning: [{ code: WarningCode; message: string }];
 };
 
 /** Tells the caller's listeners what happens. */
@@ -92,9 +111,9 @@ export class Notifier {
     }
   }
 
-  warn(message: string): void {
-    if (this.#early) this.#early.push(() => this.warn(message));
-    else if (this.hasListener("warning")) this.emit("warning", { message });
-    else process.emitWarning(message, "PaydrawWarning");
+  warn(code: WarningCode, message: string): void {
+    if (this.#early) this.#early.push(() => this.warn(code, message));
+    else if (this.hasListener("warning")) this.emit("warning", { code, message });
+    else process.emitWarning(message, "PaydrawWarning", code);
   }
 }

@@ -1,5 +1,4 @@
 import type { Clock } from "../clock.js";
-
 import { invalid, PaydrawError } from "../errors.js";
 import { EPOCH, FILLING, type PoolStore, type Position } from "../stores/store.js";
 import { diffTables, type TableChange } from "../table/changes.js";
@@ -83,6 +82,7 @@ export class SharedTable {
       if (stored && !this.#heldSupersedes(stored)) return this.#adopt(stored, headText!);
       if (stored && (await this.#wouldHideRecords(stored.table, this.held.table))) {
         this.#notifier.warn(
+          "table_not_restored",
           `Version ${this.held.head.version} of the table was not put back, since it turns merchants on or off and the pool holds payment records.`,
         );
         return this.#adopt(stored, headText!);

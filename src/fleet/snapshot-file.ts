@@ -56,12 +56,15 @@ export class SnapshotFile {
     try {
       const { pool, head, table, seen } = fileSchema.parse(JSON.parse(await readFile(this.#path, "utf8")));
       if (pool === this.#pool) return { head: checkHeader(head), table: parseTable(table, table), seen };
-      this.#notifier.warn(`Ignoring the snapshot ${this.#path}: it is of another pool.`);
+      this.#notifier.warn("snapshot_unusable", `Ignoring the snapshot ${this.#path}: it is of another pool.`);
     } catch (error) {
       // The error's own message is not shown, since a parser's may quote the secret.
       const { code } = error as NodeJS.ErrnoException;
       if (code !== "ENOENT")
-        this.#notifier.warn(`Ignoring the snapshot ${this.#path}: it cannot be read (${code ?? "damaged"}).`);
+        this.#notifier.warn(
+          "snapshot_unusable",
+          `Ignoring the snapshot ${this.#path}: it cannot be read (${code ?? "damaged"}).`,
+        );
     }
     return undefined;
   }
@@ -84,7 +87,10 @@ export class SnapshotFile {
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing)
-        this.#notifier.warn(`Could not save the snapshot ${this.#path}: ${(error as Error).message}`);
+        this.#notifier.warn(
+          "snapshot_unusable",
+          `Could not save the snapshot ${this.#path}: ${(error as Error).message}`,
+        );
       this.#isFailing = true;
       await rm(temporary, { force: true }).catch(() => undefined);
     }

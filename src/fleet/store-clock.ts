@@ -38,7 +38,10 @@ export class StoreClock implements Clock {
     const isOff = Math.abs(aheadMs) >= WARN_AT_MS;
     if (isOff && !this.#hasWarned) {
       const gap = `${Math.round(Math.abs(aheadMs) / 60_000)} minutes ${aheadMs > 0 ? "ahead of" : "behind"}`;
-      this.#notifier.warn(`This machine's clock is ${gap} the store's. The router goes by the store's.`);
+      this.#notifier.warn(
+        "clock_skew",
+        `This machine's clock is ${gap} the store's. The router goes by the store's.`,
+      );
     }
     this.#hasWarned = isOff;
   }

@@ -60,7 +60,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   const store = await settings.store.open(pool, clock, {
     pushed: async (documents) => listener?.pushed(documents),
     poll: async () => listener?.poll(),
-    warn: (message) => notifier.warn(message),
+    warn: (message) => notifier.warn("store_problem", message),
   });
   const start = await firstVersion(settings, store, saved).catch(async (error: unknown) => {
     await store.close();
@@ -185,6 +185,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
     if (availability.state !== "down") await backlog.replayAll().catch(failed);
     if (backlog.size > 0)
       notifier.warn(
+        "backlog_left",
         `Closed with ${backlog.size} decisions and reports that wait in ${settings.stateDir} for the next router.`,
       );
     const leaving =
@@ -204,12 +205,15 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   await backlogFile
     ?.check()
     .catch((error: Error) =>
-      notifier.warn(`${error.message} Set \`stateDir\`, or an outage will refuse them.`),
+      notifier.warn(
+        "state_dir_unusable",
+        `${error.message} Set \`stateDir\`, or an outage will refuse them.`,
+      ),
     );
   await backlog.adoptOrphanedFiles().catch(() => undefined);
   listener = sync;
   if (start.outage) {
-    notifier.warn(`Starting without the store: ${start.outage.message}`);
+    notifier.warn("started_degraded", `Starting without the store: ${start.outage.message}`);
     availability.failed(start.outage);
   } else await sync.poll();
   await Promise.all([
@@ -219,7 +223,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   ]);
   if (seed.isIgnored) {
     const live = `version ${table.held.head.version} in the store, which stays live`;
-    notifier.warn(`The table given differs from ${live}. To replace it, apply the new one.`);
+    notifier.warn("seed_ignored", `The table given differs from ${live}. To replace it, apply the new one.`);
   }
 
   return new LiveRouter({
@@ -238,7 +242,7 @@ function backgroundErrorHandler(
   return (error) => {
     if (hasCode(availability.failed(error), "store_unavailable")) return;
     const message = `Work in the background failed: ${error instanceof Error ? error.message : error}`;
-    if (message !== lastMessage) notifier.warn(message);
+    if (message !== lastMessage) notifier.warn("background_failed", message);
     lastMessage = message;
   };
 }

@@ -57,6 +57,7 @@ export function alertOperators(notifier: Notifier, eventLog: EventLog, clock: Cl
         if (hour === abandonedHour) return undefined;
         abandonedHour = hour;
         notifier.warn(
+          "payment_abandoned",
           `Payment ${JSON.stringify(alert.paymentId)} was still open at the end of its retention, and is forgotten. Report \`voided\` for orders that expire unpaid.`,
         );
         return eventLog.logOnce(`${hour}`, "abandoned", alert);

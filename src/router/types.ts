@@ -1,6 +1,6 @@
 import type { EventEmitter } from "node:events";
 import type { Clock } from "../clock.js";
-import type { CapStatus, FleetEvent, FleetEvents, RouterEvents } from "../fleet/events.js";
+import type { CapStatus, FleetEvent, FleetEvents, RouterEvents, WarningCode } from "../fleet/events.js";
 import type { HistoryEntry, HistoryPage } from "../fleet/history.js";
 import type { EditOptions, EditResult } from "../fleet/shared-table.js";
 import type { HealthCheck } from "../health/active-checks.js";
@@ -56,6 +56,7 @@ export type {
   HistoryPage,
   PageOptions,
   RouterEvents,
+  WarningCode,
 };
 
 export interface RouterOptions {

@@ -46,7 +46,7 @@ async function openShop(options = {}) {
 
   async function open(more = {}) {
     const router = await createRouter({ table, store, clock, healthCheck: false });
-    router.on("warning", ({ message }) => warnings.push(message));
+    router.on("warning", ({ code, message }) => warnings.push(`${code}: ${message}`));
     for (const type of ["doublePayment", "wrongAmount"])
       router.on(type, (alert) => alerts.push({ type, ...alert }));
     const checkout = createCheckout({ router, gateways, onPaid, ...options, ...more });
@@ -374,7 +374,7 @@ describe("notified", () => {
     expect(await checkout.notified("constructor", callback)).toMatchObject({ status: 404 });
     expect(await story()).toBe("ali-1 pending");
     expect(warnings).toEqual([
-      expect.stringMatching(/"ali-1" was refused: its signature/),
+      expect.stringMatching(/^callback_refused: .*"ali-1" was refused: its signature/),
       expect.stringMatching(/"ali-2" was refused/),
     ]);
   });
@@ -415,7 +415,7 @@ describe("onPaid", () => {
     await checkout.notified("wx", pay(await checkout.start(order("wechat"))));
     await clock.advance(10 * MINUTE);
     expect(onPaid).toHaveBeenCalledTimes(3);
-    expect(warnings).toEqual([expect.stringMatching(/"order-1": the warehouse is down/)]);
+    expect(warnings).toEqual([expect.stringMatching(/^on_paid_failed: .*"order-1": the warehouse is down/)]);
   });
 
   test("holds up no callback, and runs on another instance if it never ends", async () => {

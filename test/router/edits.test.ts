@@ -72,6 +72,7 @@ describe.each([
       channels: [{ state: "maintenance" }, {}],
     });
     await until(() => warnings).toContainEqual({
+      code: "seed_ignored",
       message: expect.stringContaining("differs from version 2"),
     });
   });

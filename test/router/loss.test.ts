@@ -274,7 +274,7 @@ describe("with no loss known", () => {
     const codes = [];
     for (const order of verdicts) codes.push(await codeOf(router.route(payment(order))));
     expect(codes).toEqual(["history_lost", "served", "served", "served", "served"]);
-    expect(warnings.filter(({ message }) => message.includes("createdAt"))).toHaveLength(1);
+    expect(warnings.filter(({ code }) => code === "no_created_at")).toHaveLength(1);
   });
 
   test("nor past its retention", async () => {
@@ -466,7 +466,10 @@ describe("in an outage", () => {
     const { reference } = await router.route(payment());
     proxy.silence();
     await degraded(true, router);
-    expect(warnings).toContainEqual({ message: expect.stringContaining("stateDir") });
+    expect(warnings).toContainEqual({
+      code: "state_dir_unusable",
+      message: expect.stringContaining("stateDir"),
+    });
     expect(await codeOf(router.route(payment({ first: true })))).toBe("store_unavailable");
     expect(await codeOf(router.report({ reference, outcome: "success" }))).toBe("store_unavailable");
     expect([router.status().backlog, used(router)]).toEqual([0, 1]);

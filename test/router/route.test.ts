@@ -393,7 +393,7 @@ test("an error in background work is a warning, and does not end the process", a
   const { router, clock } = await routed({ store });
   const warnings = heard(router, "warning");
   await clock.advance(17 * 24 * HOUR);
-  expect(warnings).toEqual([{ message: expect.stringContaining("format 9") }]);
+  expect(warnings).toEqual([{ code: "background_failed", message: expect.stringContaining("format 9") }]);
   expect(await pay(router, "success")).toMatchObject({ action: "done" });
 });
 

@@ -24,5 +24,5 @@ export function logEvents(router: Router, log: Logger): void {
     .on("degraded", (event) =>
       event.degraded ? log.error(event, "store lost") : log.info(event, "store back"),
     )
-    .on("warning", ({ message }) => log.warn(message));
+    .on("warning", ({ code, message }) => log.warn({ code }, message));
 }

@@ -63,8 +63,8 @@ async function routerFor(
     retention: retentionFor(scenario),
   });
   // A scenario may leave its unpaid orders open on purpose, so the advice to void them is of no use here.
-  return router.on("warning", ({ message }) => {
-    if (!message.includes("`voided`")) process.emitWarning(message, "PaydrawWarning");
+  return router.on("warning", ({ code, message }) => {
+    if (code !== "payment_abandoned") process.emitWarning(message, "PaydrawWarning", code);
   });
 }
 

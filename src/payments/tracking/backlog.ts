@@ -142,6 +142,7 @@ export class Backlog {
     const dropped = this.#dropped.splice(0);
     if (dropped.length > 0)
       this.#needs.notifier.warn(
+        "reports_dropped",
         `Dropped ${dropped.length} of the reports made during an outage. The first: ${dropped[0]}`,
       );
     await this.#needs.file?.removeIf(() => this.size === 0);
@@ -170,6 +171,7 @@ export class Backlog {
     }
     if (hasOpened && stored!.attempts.filter(isOpen).length > 1)
       notifier.warn(
+        "routed_twice",
         `Payment ${JSON.stringify(idOf(stored!))} went to two channels during an outage: query both, and void one.`,
       );
   }

@@ -103,6 +103,7 @@ export class HistoryGuard {
     if (this.#hasWarned || !this.#needs.isVolatile) return;
     this.#hasWarned = true;
     this.#needs.notifier.warn(
+      "no_created_at",
       `A payment ${what}. If the store ever loses data, such payments are refused until an operator accepts the loss. Pass the time at which the order was made.`,
     );
   }
