@@ -2,7 +2,7 @@ import { Alarm, type Clock, DAY_MS } from "../clock.js";
 import { ifUnavailable } from "../errors.js";
 import { MEANING, type Outcome } from "../payments/outcomes.js";
 import { type Attempt, attemptOf, hasFault, type PaymentRecord } from "../payments/record.js";
-import type { PaymentChange } from "../payments/transition.js";
+import type { PaymentChange, WaitFor } from "../payments/transition.js";
 import type { Counter, PoolStore } from "../stores/store.js";
 import { type Cause, type Ejected, isDown, LONGEST_PROBE_MS } from "./breaker.js";
 import type { HealthRegistry } from "./registry.js";
@@ -61,13 +61,18 @@ export class FaultMonitor {
   }
 
   /** Called for each committed change to a payment. A report that ejects or restores a channel is answered only when that is done. */
-  committed({ before, after, events }: PaymentChange): Promise<unknown> | undefined {
+  committed({ before, after, events }: PaymentChange, waitFor: WaitFor): void {
     for (const event of events) {
       if (event.type === "routed") this.#routed(attemptOf(after, event)!);
       if (event.type === "answered")
-        return this.#answered(attemptOf(after, event)!, event.outcome, event.previous === undefined, before);
+        this.#answered(
+          attemptOf(after, event)!,
+          event.outcome,
+          event.previous === undefined,
+          before,
+          waitFor,
+        );
     }
-    return undefined;
   }
 
   /** An outcome of a channel that `pick` or the Redis List chose. */
@@ -117,29 +122,33 @@ export class FaultMonitor {
     outcome: Outcome,
     isFirst: boolean,
     before: PaymentRecord,
-  ): Promise<unknown> | undefined {
+    waitFor: WaitFor,
+  ): void {
     const { channel, at, probe, unrouted } = attempt;
     const { health } = MEANING[outcome];
-    if (!health || unrouted) return undefined;
+    if (!health || unrouted) return;
 
     const breaker = this.#registry.breakers.get(channel);
     if (breaker?.state.state === "ejected") {
       const isOfThisOutage = at >= Math.floor(breaker.state.ejectedAt ?? breaker.state.at);
-      return probe && isOfThisOutage && restores(breaker.state, outcome, isFirst)
-        ? this.#restore(channel)
-        : undefined;
+      if (probe && isOfThisOutage && restores(breaker.state, outcome, isFirst))
+        waitFor(this.#restore(channel));
+      return;
     }
-    if (health === "pass" && !isFirst) return undefined;
+    if (health === "pass" && !isFirst) return;
     // An attempt from before the recovery says nothing about the channel as it is now.
-    if (breaker && at < Math.floor(breaker.since)) return undefined;
+    if (breaker && at < Math.floor(breaker.since)) return;
 
     const ageMs = this.#clock.now() - at;
-    if (health === "pass" && ageMs <= PROMPT_MS) return void this.#count(channel, "pass", "reports");
+    if (health === "pass" && ageMs <= PROMPT_MS) {
+      this.#count(channel, "pass", "reports");
+      return;
+    }
     // One payment faults a channel once, however often it is sent.
     const hasCounted = before.attempts.some((other) => other.channel === channel && hasFault(other));
-    if (health === "fault" && (hasCounted || (!isFirst && ageMs > STALE_AFTER_MS))) return undefined;
+    if (health === "fault" && (hasCounted || (!isFirst && ageMs > STALE_AFTER_MS))) return;
     this.#count(channel, health === "pass" ? "latePass" : "fault", "reports");
-    return this.send();
+    waitFor(this.send());
   }
 
   #count(channel: string, answer: "pass" | "latePass" | "fault", cause: Cause): void {

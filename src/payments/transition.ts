@@ -210,5 +210,8 @@ export interface PaymentChange {
   events: readonly PaymentEvent[];
 }
 
-/** The call that made the change waits for a promise that a subscriber returns. An error becomes a warning. */
-export type Subscriber = (change: PaymentChange) => unknown;
+/** Holds back the answer to the call that made the change until this work is done. */
+export type WaitFor = (work: Promise<unknown>) => void;
+
+/** An error, its own or that of its work, becomes a warning. */
+export type Subscriber = (change: PaymentChange, waitFor: WaitFor) => void;

@@ -138,8 +138,8 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
 
   const outcomes = new OutcomeCounts();
   repository.subscribe((change) => expiry.committed(change));
-  repository.subscribe((change) => capAlerts.committed(change));
-  repository.subscribe((change) => faults.committed(change));
+  repository.subscribe((change, waitFor) => capAlerts.committed(change, waitFor));
+  repository.subscribe((change, waitFor) => faults.committed(change, waitFor));
   repository.subscribe((change) => learning.committed(change));
   repository.subscribe(countOutcomes(outcomes));
   repository.subscribe(alertOperators(notifier, eventLog, clock));

@@ -4,8 +4,7 @@ import type { Notifier } from "../fleet/events.js";
 import type { OutcomeCounts } from "../metrics/outcomes.js";
 import { aboutPayment, attemptOf } from "../payments/record.js";
 import { viewOf } from "../payments/tracking/lookup.js";
-import type { PaymentChange, Subscriber } from "../payments/transition.js";
-import type { PaymentEvent } from "../payments/types.js";
+import type { Subscriber } from "../payments/transition.js";
 import { HOUR_MS } from "../table/calendar.js";
 import { formatMoney, isCurrency } from "../table/money.js";
 
@@ -19,18 +18,13 @@ export function countOutcomes(counts: OutcomeCounts): Subscriber {
 export function alertOperators(notifier: Notifier, eventLog: EventLog, clock: Clock): Subscriber {
   let abandonedHour: number | undefined;
 
-  const alertOf = (
-    event: PaymentEvent,
-    { before, after, events }: PaymentChange,
-  ): Promise<unknown> | undefined => {
-    switch (event.type) {
-      case "doublePayment": {
+  return ({ before, after, events }, waitFor) => {
+    for (const event of events) {
+      if (event.type === "doublePayment") {
         const alert = { ...aboutPayment(after), channels: [...event.channels] };
-        return eventLog
-          .logOnce(`${event.channels.length}:${after.key}`, "doublePayment", alert)
-          .then((isFirst) => isFirst && notifier.emit("doublePayment", alert));
-      }
-      case "wrongAmount": {
+        const logged = eventLog.logOnce(`${event.channels.length}:${after.key}`, "doublePayment", alert);
+        waitFor(logged.then((isFirst) => isFirst && notifier.emit("doublePayment", alert)));
+      } else if (event.type === "wrongAmount") {
         const { amount, currency } = attemptOf(after, event)!;
         const alert = {
           ...aboutPayment(after),
@@ -38,42 +32,27 @@ export function alertOperators(notifier: Notifier, eventLog: EventLog, clock: Cl
           expected: formatMoney({ amount: amount!, currency: currency! }),
           paid: isCurrency(event.currency) ? formatMoney(event) : `${event.amount} ${event.currency}`,
         };
-        return eventLog
-          .logOnce(event.reference, "wrongAmount", alert)
-          .then((isFirst) => isFirst && notifier.emit("wrongAmount", alert));
-      }
-      case "settledByHand": {
+        const logged = eventLog.logOnce(event.reference, "wrongAmount", alert);
+        waitFor(logged.then((isFirst) => isFirst && notifier.emit("wrongAmount", alert)));
+      } else if (event.type === "settledByHand") {
         const { channel, outcome, by, reference } = event;
         const entry = { ...aboutPayment(after), channel, outcome, by };
         notifier.emit("settledByHand", entry);
-        return eventLog.logOnce(`${reference}:${outcome}`, "settledByHand", entry);
-      }
-      case "abandoned": {
-        if (event !== events.at(-1)) return undefined;
+        waitFor(eventLog.logOnce(`${reference}:${outcome}`, "settledByHand", entry));
+      } else if (event.type === "abandoned" && event === events.at(-1)) {
         const alert = { ...aboutPayment(before), channel: event.channel };
         notifier.emit("abandoned", alert);
         // A shop that never voids its unpaid orders abandons thousands, so the log and the warning get one an hour.
         const hour = Math.floor(clock.now() / HOUR_MS);
-        if (hour === abandonedHour) return undefined;
+        if (hour === abandonedHour) return;
         abandonedHour = hour;
         notifier.warn(
           "payment_abandoned",
           `Payment ${JSON.stringify(alert.paymentId)} was still open at the end of its retention, and is forgotten. Report \`voided\` for orders that expire unpaid.`,
         );
-        return eventLog.logOnce(`${hour}`, "abandoned", alert);
+        waitFor(eventLog.logOnce(`${hour}`, "abandoned", alert));
       }
-      default:
-        return undefined;
     }
-  };
-
-  return (change) => {
-    let logged: Promise<unknown> | undefined;
-    for (const event of change.events) {
-      const alert = alertOf(event, change);
-      if (alert) logged = Promise.all([logged, alert]);
-    }
-    return logged;
   };
 }
 

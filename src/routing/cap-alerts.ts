@@ -2,7 +2,7 @@ import type { EventLog } from "../fleet/event-log.js";
 import type { CapStatus, Notifier } from "../fleet/events.js";
 import { MEANING } from "../payments/outcomes.js";
 import { type Attempt, aboutPayment, attemptOf } from "../payments/record.js";
-import type { PaymentChange } from "../payments/transition.js";
+import type { PaymentChange, WaitFor } from "../payments/transition.js";
 import { dayName, monthName } from "../table/calendar.js";
 import { ownerOf } from "../table/merchants.js";
 import { describeCap } from "./caps.js";
@@ -26,8 +26,7 @@ export class CapAlerts {
   }
 
   /** Checks the caps of each channel whose counters a change has moved. */
-  committed({ before, after, events }: PaymentChange): Promise<unknown> | undefined {
-    const logged: Promise<unknown>[] = [];
+  committed({ before, after, events }: PaymentChange, waitFor: WaitFor): void {
     for (const event of events) {
       // An attempt that stays open moves no counter.
       if (!("channel" in event) || (event.type === "answered" && MEANING[event.outcome].state === "open"))
@@ -40,12 +39,11 @@ export class CapAlerts {
       for (const cap of exceeded) {
         const alert = { channel, cap, ...aboutPayment(after) };
         this.#notifier.emit("capExceeded", alert);
-        logged.push(this.#eventLog.logOnce(`${describeCap(cap)}:${reference}`, "capExceeded", alert));
+        waitFor(this.#eventLog.logOnce(`${describeCap(cap)}:${reference}`, "capExceeded", alert));
       }
       const full = this.#snapshots.checkCaps(channel);
-      if (full) logged.push(this.#announce(channel, full));
+      if (full) waitFor(this.#announce(channel, full));
     }
-    return logged.length > 0 ? Promise.all(logged) : undefined;
   }
 
   /** The store had no room for this attempt. */

@@ -59,7 +59,7 @@ export class Learning {
   }
 
   /** Counts what a committed change to a payment says of its channels. */
-  committed({ before, after, events }: PaymentChange): undefined {
+  committed({ before, after, events }: PaymentChange): void {
     let hasNews = false;
     for (const event of events) {
       hasNews ||= event.type === "routed" || event.type === "answered";

@@ -18,7 +18,13 @@ import {
   progressOf,
   stateOf,
 } from "../record.js";
-import { type Command, type PaymentChange, type Subscriber, transition } from "../transition.js";
+import {
+  type Command,
+  type PaymentChange,
+  type Subscriber,
+  transition,
+  type WaitFor,
+} from "../transition.js";
 
 /** This router remembers at least this many of the records that it last saw, and at most twice as many. */
 const REMEMBERED = 16_000;
@@ -144,8 +150,7 @@ export class PaymentRepository {
         }
         this.#noteWritten(write, result, after);
       }
-      const waits = this.#publish(change);
-      if (waits) await waits;
+      for (const work of this.#publish(change)) await work;
       return change;
     }
   }
@@ -200,17 +205,19 @@ export class PaymentRepository {
     });
   }
 
-  #publish(change: PaymentChange): Promise<unknown> | undefined {
-    const waits: Promise<unknown>[] = [];
+  /** Tells the subscribers, and gives the work that they want the caller to wait for. */
+  #publish(change: PaymentChange): Promise<unknown>[] {
+    const { failed } = this.#needs;
+    const awaited: Promise<unknown>[] = [];
+    const waitFor: WaitFor = (work) => awaited.push(work.catch(failed));
     for (const subscriber of this.#subscribers) {
       try {
-        const result = subscriber(change);
-        if (result instanceof Promise) waits.push(result.catch(this.#needs.failed));
+        subscriber(change, waitFor);
       } catch (error) {
-        this.#needs.failed(error);
+        failed(error);
       }
     }
-    return waits.length > 0 ? Promise.all(waits) : undefined;
+    return awaited;
   }
 
   /** Remembers a record from the store, unless it is behind the one already remembered, as it may be after a loss. */
