@@ -21,8 +21,6 @@ export interface Epoch {
   number: number;
   /** The store has every payment that was routed from this time on. */
   trustedSince: number;
-  /** The pool was copied from a store that had deleted the finished payments from before this time. */
-  deletedBefore?: number;
   /** After the loss, a new router found the store empty and created a pool with this origin. Its counters were kept. */
   tookOver?: string;
   /** An operator has accepted the loss that began this epoch. */

@@ -7,7 +7,14 @@ export const ROUTERS = "routers";
 const HEARTBEAT_MS = 5_000;
 const GONE_AFTER_MS = 3 * HEARTBEAT_MS;
 
-/** One slot in the `ROUTERS` document. A router that joins takes the first free slot. */
+/** The `ROUTERS` document. */
+interface Routers {
+  members: Member[];
+  /** For each retention that a router has had, in milliseconds: until when payments were written under it. */
+  retentions: Record<string, number>;
+}
+
+/** One router's slot. A router that joins takes the first free one. */
 interface Member {
   id: string;
   seenAt: number;
@@ -15,14 +22,6 @@ interface Member {
   sequence: number;
   /** Set while the router has a backlog: the time of the latest decision in it. */
   backlogUntil?: number;
-  /** The retentions under which payments were written from this place. They stay when another router takes it. */
-  retentions?: Retention[];
-}
-
-/** Payments written up to `until` may be deleted once they are `keptMs` old. */
-interface Retention {
-  keptMs: number;
-  until: number;
 }
 
 /** Tracks the routers of this pool by their heartbeats, and the latest acknowledged write of each. */
@@ -38,7 +37,7 @@ export class Membership {
   readonly #store: PoolStore;
   readonly #clock: Clock;
   readonly #keptMs: number;
-  #shorterRetentions: Retention[] = [];
+  #retentions: Routers["retentions"] = {};
 
   /** `keptMs` is the least time for which this router keeps a payment. */
   constructor(store: PoolStore, clock: Clock, keptMs: number) {
@@ -51,14 +50,14 @@ export class Membership {
   keptSince(): number {
     const now = this.#clock.now();
     let since = now - this.#keptMs;
-    for (const { keptMs, until } of this.#shorterRetentions)
-      since = Math.max(since, Math.min(now - keptMs, until));
+    for (const [keptMs, until] of Object.entries(this.#retentions))
+      since = Math.max(since, Math.min(now - Number(keptMs), until));
     return since;
   }
 
   /** Updates the count and the backlog time from the `ROUTERS` document, and returns each slot's sequence. */
   see(text: string | undefined, isDegraded: boolean): number[] {
-    const members = parse(text);
+    const { members, retentions } = parse(text);
     const others = members.filter((member) => member.id !== this.#id && this.#isPresent(member));
     // While the store takes no writes, all heartbeats go stale. So the count may not fall until one is due again.
     if (isDegraded) this.#degradedAt = performance.now();
@@ -66,7 +65,7 @@ export class Membership {
     this.count = Math.max(1 + others.length, mayDrop ? 0 : this.count);
     const backlogs = others.flatMap(({ backlogUntil }) => backlogUntil ?? []);
     this.backlogUntil = backlogs.length > 0 ? Math.max(...backlogs) : undefined;
-    this.#shorterRetentions = members.flatMap((member) => this.#shorterThanOwn(member));
+    this.#retentions = retentions;
     return members.map(({ sequence }) => sequence);
   }
 
@@ -82,7 +81,7 @@ export class Membership {
       mustWrite,
     }: { sequences: readonly number[]; backlogUntil?: number; mustWrite: boolean },
   ): Promise<boolean> {
-    const members = parse(text);
+    const { members } = parse(text);
     const now = this.#clock.now();
     const own = members.findIndex(({ id }) => id === this.#id);
     const isNew = own < 0 || !this.#isPresent(members[own]!);
@@ -94,14 +93,8 @@ export class Membership {
     if (!mustAnnounce && !mustWrite && sequence === last!.sequence && now - last!.seenAt < HEARTBEAT_MS)
       return true;
 
-    members[place] = {
-      id: this.#id,
-      seenAt: now,
-      sequence,
-      backlogUntil,
-      retentions: this.#retentionsAt(last, sequence),
-    };
-    const isWritten = await this.#write(text, members, mustAnnounce);
+    const member = { id: this.#id, seenAt: now, sequence, backlogUntil };
+    const isWritten = await this.#write(text, place, member, mustAnnounce);
     if (isWritten) this.place = place;
     return isWritten || !(mustAnnounce || mustWrite);
   }
@@ -109,29 +102,22 @@ export class Membership {
   /** Frees this router's slot. If the write fails, the others count this router for a few seconds more. */
   async leave(sequences: readonly number[]): Promise<void> {
     const [text] = (await this.#store.read({ documents: [ROUTERS] })).documents;
-    const members = parse(text).map((member, place) =>
-      member.id === this.#id
-        ? { ...member, id: "", retentions: this.#retentionsAt(member, sequences[place] ?? 0) }
-        : member,
-    );
-    await this.#write(text, members, true);
+    const { members } = parse(text);
+    const place = members.findIndex(({ id }) => id === this.#id);
+    const last = members[place];
+    if (!last) return;
+    const sequence = Math.max(last.sequence, sequences[place] ?? 0);
+    await this.#write(text, place, { ...last, id: "", sequence }, true);
   }
 
-  async #write(expected: string | undefined, members: Member[], announce: boolean): Promise<boolean> {
-    const set = { [ROUTERS]: JSON.stringify(members) };
-    return (await this.#store.change({ expect: { [ROUTERS]: expected }, set, announce })) !== undefined;
-  }
-
-  /** Adds this router's retention if it has written since the last heartbeat. It may go on writing until it counts as gone. */
-  #retentionsAt(last: Member | undefined, sequence: number): Retention[] | undefined {
-    if (sequence <= (last?.sequence ?? 0)) return last?.retentions;
-    const now = this.#clock.now();
-    const earlier = this.#shorterThanOwn(last).filter(({ until }) => until > now - this.#keptMs);
-    return [...earlier, { keptMs: this.#keptMs, until: now + GONE_AFTER_MS }];
-  }
-
-  #shorterThanOwn(member: Member | undefined): Retention[] {
-    return member?.retentions?.filter(({ keptMs }) => keptMs < this.#keptMs) ?? [];
+  async #write(text: string | undefined, place: number, member: Member, announce: boolean): Promise<boolean> {
+    const routers = parse(text);
+    // A router that has written a payment since its last heartbeat may go on writing until it counts as gone.
+    if (member.sequence > (routers.members[place]?.sequence ?? 0))
+      routers.retentions[this.#keptMs] = this.#clock.now() + GONE_AFTER_MS;
+    routers.members[place] = member;
+    const set = { [ROUTERS]: JSON.stringify(routers) };
+    return (await this.#store.change({ expect: { [ROUTERS]: text }, set, announce })) !== undefined;
   }
 
   #isPresent({ id, seenAt }: Member): boolean {
@@ -139,6 +125,6 @@ export class Membership {
   }
 }
 
-function parse(text: string | undefined): Member[] {
-  return text === undefined ? [] : JSON.parse(text);
+function parse(text: string | undefined): Routers {
+  return text === undefined ? { members: [], retentions: {} } : JSON.parse(text);
 }

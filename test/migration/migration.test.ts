@@ -126,6 +126,19 @@ describe("on Redis", () => {
     expect(left.sort()).toEqual(["doc:epoch", "doc:head", "doc:table"]);
   });
 
+  it("does not vouch for the old payments for longer than it keeps them", async () => {
+    const clock = manualClock(seen.now);
+    const router = await openOn(await oldRedis(), seen, { clock, retention: { settledMs: 30 * DAY } });
+    await router.close();
+    const later = await openOn(redisStore(redis.url, { timeoutMs }), seen, {
+      clock: manualClock(seen.now + 10 * DAY),
+      retention: { settledMs: 30 * DAY },
+    });
+    const codeOf = (createdAt) => later.route({ id: `${createdAt}`, createdAt }).catch(({ code }) => code);
+    expect(await codeOf(seen.now - HOUR)).toBe("history_lost");
+    expect(await codeOf(seen.now + 9 * DAY)).toMatchObject({ attempt: 1 });
+  });
+
   it("opens whole on a Cluster", async () => {
     const { owner, others } = await servers.cluster("{shop%7B1%7D[*]}");
     await loadOldKeys(owner.client);

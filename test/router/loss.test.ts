@@ -145,6 +145,17 @@ describe("after a loss", () => {
     expect(await codeOf(router.route({ ...order, first: true }))).toBe("history_lost");
   });
 
+  test("the last writes of a router that has closed are missed too", async () => {
+    const other = await start();
+    const rollBack = await checkpoint(client);
+    const order = payment();
+    await pay(other, "success", order);
+    await other.close();
+    const router = await start();
+    await rollBack();
+    expect(await codeOf(router.route(order))).toBe("history_lost");
+  });
+
   test("a snapshot file notices it for a router that restarts", async () => {
     const snapshotFile = join(folder, "snapshot.json");
     const before = await start({ snapshotFile });

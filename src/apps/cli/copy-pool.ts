@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { systemClock } from "../../clock.js";
 import { PaydrawError } from "../../errors.js";
-import type { Epoch } from "../../fleet/loss-detector.js";
 import { Membership, ROUTERS } from "../../fleet/membership.js";
 import { isPaid } from "../../payments/record.js";
 import { isFinished, timeIn } from "../../stores/listing.js";
@@ -61,7 +60,7 @@ export async function copyPool(options: CopyOptions): Promise<Copied> {
       const retention = new RetentionChange(from, to);
       const copied = await copyAndCheck({ source, target, transfer, retention }, options);
       if ((await epochOfIdle(source, pool)) !== epoch) throw differs("the epoch");
-      await transfer.finish(retention.epoch(epoch));
+      await transfer.finish(epoch);
       return copied;
     } finally {
       await target.close();
@@ -71,10 +70,7 @@ export async function copyPool(options: CopyOptions): Promise<Copied> {
   }
 }
 
-/**
- * Adjusts a pool that moves to a store with a longer retention. Finished payments are kept for that longer time. The
- * epoch records how far back the source had deleted, since an order from then has no record and would look new.
- */
+/** Keeps finished payments for longer, where a pool moves to a store with a longer retention. */
 class RetentionChange {
   readonly #fromMs: number;
   readonly #toMs: number;
@@ -89,12 +85,6 @@ class RetentionChange {
     if (item.kind !== "payment" || settledAt === undefined) return item;
     const keepUntil = Math.max(item.record.keepUntil, settledAt + this.#toMs);
     return { ...item, record: { ...item.record, keepUntil } };
-  }
-
-  epoch(text: string): string {
-    if (this.#toMs <= this.#fromMs) return text;
-    const epoch: Epoch = { ...JSON.parse(text), deletedBefore: Date.now() - this.#fromMs };
-    return JSON.stringify(epoch);
   }
 
   mayHaveLeftSource(copy: Item): boolean {

@@ -39,9 +39,7 @@ export class HistoryGuard {
   /** Every payment routed from this time on is still on record. Undefined until this router has met the store. */
   trustedSince(): number | undefined {
     const { losses, members } = this.#needs;
-    if (!losses.watermark) return undefined;
-    const { trustedSince, deletedBefore = trustedSince } = losses.watermark.epoch;
-    return Math.max(trustedSince, deletedBefore, members.keptSince());
+    return losses.watermark && Math.max(losses.watermark.epoch.trustedSince, members.keptSince());
   }
 
   /** Whether a record that the store should still have may be missing. */

@@ -15,13 +15,8 @@ export function diskStore(folder: string): Store {
     async open(pool: string, clock: Clock, listener: StoreListener): Promise<PoolStore> {
       const database = Database.open(folder);
       const store = new DiskPoolStore(database, new DiskData(database, pool, clock), listener);
-      return migrated({
-        old: new OldDiskPool(database, pool),
-        store,
-        pool,
-        clock,
-        settledMs: LONG_SETTLED_MS,
-      });
+      const old = new OldDiskPool(database, pool);
+      return migrated({ old, store, pool, clock, settledMs: LONG_SETTLED_MS });
     },
   };
 }

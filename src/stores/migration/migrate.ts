@@ -3,7 +3,7 @@ import { PaymentCounters } from "../../payments/counters.js";
 import { emptyRecord } from "../../payments/record.js";
 import { EPOCH, FILLING, type PoolStore } from "../store.js";
 import { type OldDocument, type OldPool, SEALS, SET_ASIDE } from "./old-pool.js";
-import { recordOf } from "./old-record.js";
+import { OPEN_MS, recordOf } from "./old-record.js";
 import { entriesOf, type Item, Transfer, TransferEnded } from "./transfer.js";
 
 /** The pool's epoch while its data is being moved. */
@@ -21,8 +21,8 @@ export interface Migration {
   store: PoolStore;
   pool: string;
   clock: Clock;
-  /** The store's own default, if it has one. */
-  settledMs?: number;
+  /** How long the store keeps finished payments by default. */
+  settledMs: number;
 }
 
 /**
@@ -30,7 +30,7 @@ export interface Migration {
  * sealed too, since that release would otherwise create a pool of the same name beside it.
  */
 export async function migrate(migration: Migration): Promise<void> {
-  const { old, store, clock } = migration;
+  const { old, store, clock, settledMs } = migration;
   const hasOldData = await old.seal();
   const reading = await store.read({ documents: [EPOCH] });
   if (!hasOldData && reading.documents[0] !== MIGRATING) return;
@@ -48,6 +48,9 @@ export async function migrate(migration: Migration): Promise<void> {
     if (await transfer.begin()) {
       for await (const items of paymentsOf(migration, secret, now)) await transfer.write(items);
       for await (const items of restOf(old, documents)) await transfer.write(items);
+      // A router with a longer retention must know that the migrated payments are deleted sooner.
+      const routers = { members: [], retentions: { [Math.min(settledMs, OPEN_MS)]: now } };
+      await transfer.write([{ kind: "document", name: "routers", text: JSON.stringify(routers) }]);
       const trustedSince = Math.max(Number(bornAt), now - OLD_SETTLED_MS);
       await transfer.finish(JSON.stringify({ origin, number: 0, trustedSince }));
     }
@@ -63,7 +66,7 @@ export async function migrate(migration: Migration): Promise<void> {
 }
 
 async function* paymentsOf(migration: Migration, secret: string, now: number): AsyncGenerator<Item[]> {
-  const { old, pool, settledMs = OLD_SETTLED_MS } = migration;
+  const { old, pool, settledMs } = migration;
   const counters = new PaymentCounters();
   for await (const payments of old.payments(now)) {
     yield payments.map((payment) => {
@@ -85,13 +88,7 @@ async function* restOf(old: OldPool, documents: OldDocument[]): AsyncGenerator<I
   }
   for (const { name, text, keepMs } of documents) {
     if (DROPPED.includes(name)) continue;
-    yield [
-      {
-        kind: "document",
-        name: name.startsWith(SET_ASIDE) ? name.slice(SET_ASIDE.length) : name,
-        text,
-        keepMs,
-      },
-    ];
+    const ownName = name.startsWith(SET_ASIDE) ? name.slice(SET_ASIDE.length) : name;
+    yield [{ kind: "document", name: ownName, text, keepMs }];
   }
 }

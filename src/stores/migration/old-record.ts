@@ -22,7 +22,7 @@ const FAULTS = [undefined, "unknown", "failed"] as const;
 const CAP_KINDS: CapKind[] = ["day:count", "day:amount", "month:count", "month:amount"];
 
 /** How long format 1 kept an open payment by default. */
-const OPEN_MS = 16 * DAY_MS;
+export const OPEN_MS = 16 * DAY_MS;
 
 export function recordOf({ id, text, until }: OldPayment, signer: Signer, settledMs: number): PaymentRecord {
   const key = keyOf(id);

@@ -2,7 +2,7 @@ import type { Clock } from "../../clock.js";
 import { Mirror } from "../../redis-list/mirror.js";
 import { migrated } from "../migration/migrating-store.js";
 import { OldRedisPool } from "../migration/old-redis.js";
-import type { PoolStore, Store, StoreListener } from "../store.js";
+import { DEFAULT_SETTLED_MS, type PoolStore, type Store, type StoreListener } from "../store.js";
 import { Connection, type ConnectionOptions } from "./connection.js";
 import { PoolKeys } from "./keys.js";
 import { RedisPoolStore } from "./pool-store.js";
@@ -36,7 +36,8 @@ export function redisStore(target: RedisTarget, options: RedisStoreOptions = {})
         await store.close();
         throw error;
       }
-      return migrated({ old: new OldRedisPool(connection, pool), store, pool, clock });
+      const old = new OldRedisPool(connection, pool);
+      return migrated({ old, store, pool, clock, settledMs: DEFAULT_SETTLED_MS });
     },
   };
 }
