@@ -1,7 +1,7 @@
 // A table's settings in words, for someone who has never seen the file. A setting is found by its path, as in
 // `["channels", "101", "caps", "day CNY"]`, where the step after a list's key is the name of an item.
+import { isMapping } from "../../src/table/json.js";
 import { ALL_MERCHANTS } from "../../src/table/merchants.js";
-import { isFields } from "../../src/table/parts.js";
 import type { AmountRange, Cap, Channel, CodeOutcome, Matcher, Rule, Table } from "../../src/table/types.js";
 import type { NameOf } from "../live/names.js";
 import { fieldLabel } from "../words/field-label.js";
@@ -58,11 +58,11 @@ export function writeSetting(path: string[], value: unknown, nameOf: NameOf): st
   const items = [value ?? []].flat();
   const key = path.at(-1)!;
   const writeItem = isItem(path, path.length - 1) ? itemWriters.get(path.at(-2)!) : itemWriters.get(key);
-  if (writeItem && items.every(isFields))
+  if (writeItem && items.every(isMapping))
     return items.map((item) => writeItem(item as never, nameOf)).join("; ") || history.unset;
   const write = !isUsersKey(path, path.length - 1) && (writers[key as keyof Values] as Writer<unknown>);
   if (write) return (value !== undefined && write(value, nameOf)) || history.unset;
-  return items.map((item) => (isFields(item) ? fields(item, nameOf) : item)).join(", ") || history.unset;
+  return items.map((item) => (isMapping(item) ? fields(item, nameOf) : item)).join(", ") || history.unset;
 }
 
 /** As in "Alipay (101) · Caps · Daily cap (CNY)". */

@@ -3,6 +3,7 @@ import type { PaymentCounters } from "../payments/counters.js";
 import type { RateWindows } from "../payments/rate-windows.js";
 import type { Choice } from "../payments/types.js";
 import { type Fee, parseFee } from "../table/fee.js";
+import { isSameJson } from "../table/json.js";
 import type { Channel, RatePeriod, Table } from "../table/types.js";
 import { baseWeights } from "../table/weights.js";
 import { ChannelCaps } from "./caps.js";
@@ -29,10 +30,17 @@ export interface CompiledChannel {
   readonly fee: Fee | undefined;
 }
 
-export function compileChannels(table: Table, counters: PaymentCounters): CompiledChannel[] {
+/** `reusable` are channels that were compiled earlier for the same time zone. An edit leaves most of them as they are. */
+export function compileChannels(
+  table: Table,
+  counters: PaymentCounters,
+  reusable: CompiledChannel[],
+): CompiledChannel[] {
   const weights = baseWeights(table);
   const feeOf = memoized(parseFee);
   return table.channels.map((channel, index) => {
+    const known = reusable[index];
+    if (known && isSameJson(known.channel, channel)) return known;
     const { id, name = id, provider, meta, caps, rateLimit, fee } = channel;
     return {
       index,

@@ -24,9 +24,10 @@ export class CompiledTable {
   readonly #accepts = new Map<string, Matchers>();
   #conditions: Matchers | undefined;
 
-  constructor(table: Table, counters: PaymentCounters) {
+  constructor(table: Table, counters: PaymentCounters, previous?: CompiledTable) {
     this.table = table;
-    this.channels = compileChannels(table, counters);
+    const reusable = previous && previous.table.timezone === table.timezone ? previous.channels : [];
+    this.channels = compileChannels(table, counters, reusable);
     this.byId = new Map(this.channels.map((member) => [member.id, member]));
     this.holdout = parsePercent(table.holdout ?? "0%");
     this.seeds = new Array(this.channels.length);

@@ -58,7 +58,7 @@ export class SnapshotCache extends EventEmitter<{ stale: [] }> {
     needs.feedback.on("weights", () => this.#dropWeights());
     needs.feedback.on("health", () => this.#dropSnapshot());
     needs.feedback.on("table", (next) => {
-      this.#compiled = this.#compile(next);
+      this.#compiled = this.#compile(next, this.#compiled.table);
       this.#dropSnapshot();
     });
   }
@@ -90,7 +90,7 @@ export class SnapshotCache extends EventEmitter<{ stale: [] }> {
   /** What the snapshot would be now under another table. */
   under(version: TableVersion): RoutingSnapshot {
     this.current();
-    return this.#snapshotOf(this.#compile(version), this.#needs.clock.now());
+    return this.#snapshotOf(this.#compile(version, this.#compiled.table), this.#needs.clock.now());
   }
 
   capsOf(channel: string): ChannelCaps | undefined {
@@ -129,7 +129,7 @@ export class SnapshotCache extends EventEmitter<{ stale: [] }> {
     this.emit("stale");
   }
 
-  #compile(version: TableVersion): CompiledVersion {
+  #compile(version: TableVersion, previous?: CompiledTable): CompiledVersion {
     const { counters, learning, pool } = this.#needs;
     const { head, table } = version;
     // Routers that start in an outage have no secret in common but their table.
@@ -145,7 +145,12 @@ export class SnapshotCache extends EventEmitter<{ stale: [] }> {
       },
       volume: (channel, currency) => counters.usage(channel, currency).volume.value,
     });
-    return { version, table: new CompiledTable(table, counters), strategy, signer: { pool, secret } };
+    return {
+      version,
+      table: new CompiledTable(table, counters, previous),
+      strategy,
+      signer: { pool, secret },
+    };
   }
 
   #snapshotOf(compiled: CompiledVersion, now: number): RoutingSnapshot {

@@ -1,5 +1,5 @@
+import { type Fields, isSameJson } from "./json.js";
 import { isReordered } from "./parts.js";
-import { isSameJson } from "./same-json.js";
 import type { Channel, Table } from "./types.js";
 
 /**
@@ -20,8 +20,6 @@ export interface TableChange {
 }
 
 const LONG_LIST = 20;
-
-type Fields = Record<string, unknown>;
 
 export function diffTables(before: Table, after: Table): TableChange[] {
   const { channels: oldChannels, ...oldSettings } = before;

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { invalid, type PaydrawError, type Problem } from "../errors.js";
 import { limits } from "../limits.js";
-import { isSameJson } from "./same-json.js";
-import { isMapping, list } from "./schema/builders.js";
+import { isMapping, isSameJson } from "./json.js";
+import { list } from "./schema/builders.js";
 import { channelSchema } from "./schema/channel.js";
 import { brokenRelations, type Flaw, type Path } from "./schema/relations.js";
 import { outsize, overlongList } from "./schema/size.js";

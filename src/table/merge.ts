@@ -1,6 +1,6 @@
+import { isMapping } from "./json.js";
 import {
   fieldsOf,
-  isFields,
   isGroup,
   isItemList,
   isReordered,
@@ -41,7 +41,7 @@ function merge(path: string[], key: string, versions: Versions, choose: Choose):
   if (isSame(theirs, base)) return mine;
 
   if (isItemList(key, [base, mine, theirs])) return mergeItems(path, key, versions, choose);
-  if (isGroup(key, [base, mine, theirs]) || (isFields(mine) && isFields(theirs)))
+  if (isGroup(key, [base, mine, theirs]) || (isMapping(mine) && isMapping(theirs)))
     return mergeFields(path, versions, choose);
   // A list that is left out means "any", so only lists that are all there can be merged word by word.
   if (isWordList(base) && isWordList(mine) && isWordList(theirs)) {
@@ -67,7 +67,7 @@ function mergeItems(path: string[], key: string, lists: Versions, choose: Choose
     .map((name) => merge([...path, name], "", partOf(parts, name), choose))
     .filter((item) => item !== undefined);
   // One amount range may be written without a list around it.
-  if (items.length === 1 && isFields(lists.theirs)) return items[0];
+  if (items.length === 1 && isMapping(lists.theirs)) return items[0];
   return items.length > 0 || key === "channels" ? items : undefined;
 }
 

@@ -1,7 +1,7 @@
+import { type Fields, isMapping } from "./json.js";
+
 // How a table divides into the settings that people change one at a time. The console runs this on drafts that
 // are not checked yet, so it takes figures as they were typed.
-
-type Fields = Record<string, unknown>;
 
 /** A value's parts in their order, each under a name that stays the same when the part is edited. */
 export type Parts = Map<string, unknown>;
@@ -25,21 +25,17 @@ const renamable = new Set(["maintenance", "rebates", "rules"]);
 /** Mappings whose keys are separate settings, so that leaving the mapping out is the same as leaving out each key. */
 const groups = new Set(["accepts", "when", "attributes", "share", "meta", "codes"]);
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function isWordList(value: unknown): value is string[] {
   return Array.isArray(value) && value.every((item) => typeof item === "string");
 }
 
 /** Whether the values that this key has in some tables are a list of named items. A cap's `amount` is not. */
 export function isItemList(key: string, values: unknown[]): boolean {
-  return itemNames.has(key) && values.every((value) => [value ?? []].flat().every(isFields));
+  return itemNames.has(key) && values.every((value) => [value ?? []].flat().every(isMapping));
 }
 
 export function isGroup(key: string, values: unknown[]): boolean {
-  return groups.has(key) && values.every((value) => isFields(value) || value === undefined);
+  return groups.has(key) && values.every((value) => isMapping(value) || value === undefined);
 }
 
 export function fieldsOf(mapping: unknown): Parts {

@@ -2,7 +2,7 @@ import { invalid, PaydrawError } from "../errors.js";
 import { limits } from "../limits.js";
 import { checkChannels, fieldName, type Locate } from "./check.js";
 import type { ChannelInput, ChannelPatch } from "./input.js";
-import { isMapping } from "./schema/builders.js";
+import { isMapping } from "./json.js";
 import { brokenRelations } from "./schema/relations.js";
 import type { Channel, Table } from "./types.js";
 import { baseWeights } from "./weights.js";
@@ -81,7 +81,10 @@ export function withoutChannel(table: Table, id: string | number): Table {
   // The table was sound before, so all that can be wrong now is a reference to this channel.
   const text = String(id);
   const inUse = fault(`still uses channel ${quote(text)}; change this first`, "channel_in_use", { text });
-  const problems = Array.from(brokenRelations(next), ({ path }) => ({ field: fieldName(path), ...inUse }));
+  const problems = Array.from(brokenRelations(next), ({ path }) => ({
+    field: fieldName(path),
+    ...inUse,
+  }));
   if (problems.length > 0) throw invalid("invalid_table", problems.slice(0, limits.problems));
   return next;
 }

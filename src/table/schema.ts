@@ -1,6 +1,6 @@
 import { checkEdit, checkTable, fieldName, type Locate } from "./check.js";
 import { hasReversedSign } from "./instant.js";
-import { isMapping } from "./schema/builders.js";
+import { isMapping } from "./json.js";
 import type { Table } from "./types.js";
 
 export type { ChannelInput, ChannelPatch, TableInput } from "./input.js";

@@ -194,3 +194,16 @@ test("apply checks only what differs from the live table, and still gives the sa
     await router.apply({ channels, rules });
   }
 });
+
+test("a new time zone moves the maintenance window of a channel that was not edited", async () => {
+  const channels = [
+    { id: "a", maintenance: { from: "2027-01-04T09:00", to: "2027-01-04T11:00" } },
+    { id: "b" },
+  ];
+  const { router } = await fleet({ timezone: "Asia/Shanghai", channels });
+  const stateOfA = () => router.status().channels[0].state;
+  await router.addChannels({ id: "c" });
+  expect(stateOfA()).toBe("maintenance");
+  await router.apply({ ...router.table(), timezone: "UTC" });
+  expect(stateOfA()).toBe("active");
+});

@@ -1,7 +1,8 @@
 import type { Problem } from "../../errors.js";
 import { checkTable, checkValues, fieldName, type Locate } from "../check.js";
+import { isMapping } from "../json.js";
 import { mergeTables } from "../merge.js";
-import { fieldsOf, isFields } from "../parts.js";
+import { fieldsOf } from "../parts.js";
 import type { Cap, Channel, Table } from "../types.js";
 
 /** What a file holds, before it is checked. */
@@ -80,7 +81,7 @@ function without(value: unknown, [key, ...rest]: RemovedLimit["path"]): unknown 
     const items = value.flatMap((item) => without(item, [key, ...rest]) ?? []);
     return items.length > 0 ? items : undefined;
   }
-  if (!isFields(value)) return value;
+  if (!isMapping(value)) return value;
   const fields = [...fieldsOf(value)]
     .map(([name, inner]) => [name, name === key ? without(inner, rest) : inner] as const)
     .filter(([, inner]) => inner !== undefined);

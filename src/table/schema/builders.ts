@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { PaydrawError } from "../../errors.js";
 import { limits } from "../../limits.js";
+import { isMapping } from "../json.js";
 import { type Fault, faultOf, quote, refuse, suggestion } from "../wording.js";
 
 /*
@@ -15,10 +16,6 @@ type Payload = z.core.ParsePayload<unknown>;
  * to be typos.
  */
 const KEYS_ADVISED = 8;
-
-export function isMapping(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === "[object Object]";
-}
 
 /** One value, read from its text by a function that may `refuse` it. `json` describes it for OpenAPI. */
 export function scalar<T>(

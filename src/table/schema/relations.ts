@@ -1,9 +1,9 @@
 import { parsePercent } from "../fee.js";
 import { hasOffset } from "../instant.js";
+import { type Fields, isMapping } from "../json.js";
 import { ALL_MERCHANTS } from "../merchants.js";
 import type { Table } from "../types.js";
 import { type Fault, fault, quote } from "../wording.js";
-import { isMapping } from "./builders.js";
 import * as value from "./values.js";
 
 export type Path = readonly PropertyKey[];
@@ -13,7 +13,6 @@ export interface Flaw extends Fault {
   path: Path;
 }
 
-type Fields = Record<string, unknown>;
 type Located = [item: Fields, path: Path];
 
 /**

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid, type Problem, problemsOf } from "../../../errors.js";
-import { isMapping } from "../../../table/schema/builders.js";
+import { isMapping } from "../../../table/json.js";
 import { quote, suggestion } from "../../../table/wording.js";
 
 /** A whole number in a URL's query. */

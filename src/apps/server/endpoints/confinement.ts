@@ -1,7 +1,8 @@
 // These functions confine a merchant's token to its own merchant.
+
 import type { ChannelReport, FleetEvent, Status } from "../../../router/types.js";
+import { isMapping } from "../../../table/json.js";
 import { ownerOf } from "../../../table/merchants.js";
-import { isMapping } from "../../../table/schema/builders.js";
 import type { Call } from "../api/endpoint.js";
 import { fieldsIn } from "../api/input.js";
 import { Refusal } from "../api/problems.js";

@@ -3,7 +3,7 @@ import { observationSchema, paymentSchema, reportSchema, traitsSchema } from "..
 import type { Observation, Payment, PaymentTraits, Report } from "../../../payments/types.js";
 import { classify } from "../../../providers/classify.js";
 import { classifyInputSchema } from "../../../providers/schema.js";
-import { isMapping } from "../../../table/schema/builders.js";
+import { isMapping } from "../../../table/json.js";
 import { type Call, type Endpoint, endpoint } from "../api/endpoint.js";
 import { checked } from "../api/input.js";
 import {

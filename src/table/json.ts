@@ -1,4 +1,9 @@
-import { isMapping } from "./schema/builders.js";
+export type Fields = Record<string, unknown>;
+
+/** Whether this is a plain object, as opposed to a list, a date or the like. */
+export function isMapping(value: unknown): value is Fields {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
 
 /** Whether a value is the same as some plain JSON. On a table, this is several times quicker than `isDeepStrictEqual`. */
 export function isSameJson(json: unknown, value: unknown): boolean {
