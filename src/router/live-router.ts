@@ -55,7 +55,7 @@ import { type ChannelInput, type ChannelPatch, parseEdit, type TableInput } from
 import type { Table } from "../table/types.js";
 import { InFlightCalls } from "./in-flight.js";
 import { type MetricSources, routerSeries } from "./metrics.js";
-import { preview, type StatusSources, statusOf } from "./status.js";
+import { offlineOf, preview, type StatusSources, statusOf } from "./status.js";
 import type {
   EditOptions,
   EditResult,
@@ -264,9 +264,9 @@ export class LiveRouter extends EventEmitter<RouterEvents> implements Router {
   }
 
   #lookAhead<T>(look: (...draw: Parameters<typeof explain>) => T, payment: PaymentTraits | undefined): T {
-    const { snapshots, availability, backlog } = this.#needs;
+    const { snapshots } = this.#needs;
     if (payment === undefined) return look(snapshots.current(), undefined);
-    const offline = availability.state === "down" ? backlog.offline : undefined;
+    const offline = offlineOf(this.#needs);
     return look(snapshots.current(), checkTraits(payment), { offline, now: this.clock.now() });
   }
 

@@ -8,14 +8,14 @@ import type { Backlog } from "../payments/tracking/backlog.js";
 import type { HistoryGuard } from "../payments/tracking/history-guard.js";
 import type { CompiledChannel } from "../routing/compiled-channel.js";
 import type { Picker } from "../routing/picker.js";
-import { liveShares } from "../routing/shares.js";
+import type { SelectionOptions } from "../routing/selector.js";
+import { accepts, liveShares, type MethodDraw, methodDraws } from "../routing/shares.js";
 import type { SnapshotCache } from "../routing/snapshot-cache.js";
 import type { Learning } from "../strategies/learning.js";
 import { diffTables } from "../table/changes.js";
 import { ownerOf } from "../table/merchants.js";
 import type { Channel, Table } from "../table/types.js";
 import { hasDerivedWeights } from "../table/weights.js";
-import { accepts, type MethodDraw, methodDraws } from "./method-shares.js";
 import type { ChannelReport, MethodShare, Preview, ShareChange, Status } from "./types.js";
 
 export interface StatusSources {
@@ -33,6 +33,11 @@ export interface StatusSources {
   backlog: Backlog;
 }
 
+/** While the store is down, shares and chances are worked out as `route` then draws. */
+export function offlineOf({ availability, backlog }: StatusSources): SelectionOptions["offline"] {
+  return availability.state === "down" ? backlog.offline : undefined;
+}
+
 /** `byMethod` is off for the metrics, which have no series by method and need not pay for those draws. */
 export function statusOf(
   sources: StatusSources,
@@ -44,7 +49,7 @@ export function statusOf(
   const snapshot = snapshots.current();
   refuseStrayMerchant(merchant, snapshot.table.table, "invalid_input");
   const { channels } = merchant === undefined ? snapshot.table : snapshot.table.forMerchant(merchant);
-  const offline = availability.state === "down" ? backlog.offline : undefined;
+  const offline = offlineOf(sources);
   // Drawing first tells the statistics which channels compete, in a router that has routed nothing.
   const shares = channels.map(liveShares(snapshot, merchant, offline));
   const volumes = counters.volumes();
@@ -80,7 +85,7 @@ export function statusOf(
       const methods = (byMethod ? drawsOf(owner) : [])
         .filter(({ method }) => accepts(compiled, method))
         .map((draw) => {
-          const part: MethodShare = { method: draw.method, share: draw.shares.get(index) ?? 0 };
+          const part: MethodShare = { method: draw.method, share: draw.shares.get(index)?.share ?? 0 };
           if (methodTrafficOf(draw) > 0) part.actualShare = actualShare! / methodTrafficOf(draw);
           return part;
         });
@@ -129,7 +134,7 @@ export function preview({ snapshots, table: shared }: StatusSources, next: Table
           ofMethod = { method, before: 0, after: 0 };
           change.methods.push(ofMethod);
         }
-        ofMethod[side] = drawn.get(index) ?? 0;
+        ofMethod[side] = drawn.get(index)?.share ?? 0;
       }
     }
   }
