@@ -1,4 +1,5 @@
-import type { FaultCode } from "./fault-codes.js";
+import type { z } from "zod";
+import type { FlawCode } from "./flaw-codes.js";
 import type { Decision } from "./payments/types.js";
 
 export const errorCodes = [
@@ -32,7 +33,7 @@ export interface Problem {
   /** In English. */
   message: string;
   /** For a table or its file: what kind of problem it is, and the values needed to word it in another language. */
-  code?: FaultCode;
+  code?: FlawCode;
   values?: Record<string, string | number>;
 }
 
@@ -75,9 +76,18 @@ export function ifUnavailable<T>(value: T): (error: unknown) => T {
   };
 }
 
-/** What a schema found, as problems. */
-export function problemsOf({ issues }: { issues: { path: PropertyKey[]; message: string }[] }): Problem[] {
-  return issues.map(({ path, message }) => ({ field: path.join(".") || undefined, message }));
+/** What the schema makes of some input. It fails with `code`, listing every problem. */
+export function checked<Schema extends z.ZodType>(
+  schema: Schema,
+  input: unknown,
+  code: ErrorCode = "invalid_input",
+): z.output<Schema> {
+  const { success, data, error } = schema.safeParse(input);
+  if (success) return data;
+  throw invalid(
+    code,
+    error.issues.map(({ path, message }) => ({ field: path.join(".") || undefined, message })),
+  );
 }
 
 /** An error that lists every problem, one to a line, each with its place. */

@@ -1,5 +1,6 @@
 import type { Channel, Table } from "../../src/table/types.js";
-import { typedBetween, weightedChannels, withTyped } from "../editing/drafts.js";
+import { weightedChannels } from "../../src/table/weights.js";
+import { typedBetween, withTyped } from "../editing/drafts.js";
 
 type Row<Key extends string> = Partial<Record<Key, string | number>>;
 

@@ -1,6 +1,4 @@
 import { isSame } from "../../src/table/parts.js";
-import type { Channel, Table } from "../../src/table/types.js";
-import { baseWeights } from "../../src/table/weights.js";
 
 /**
  * Lays what the operator typed over checked values. Figures stay as typed, for the service to read or to
@@ -31,10 +29,4 @@ export function typedBetween<T extends object>(before: T | undefined, after: T):
   return Object.fromEntries(
     keys.filter((key) => !isSame(before?.[key], after[key])).map((key) => [key, after[key]]),
   ) as Partial<T>;
-}
-
-/** Weights go on all channels or on none, so setting one gives the others their present weights. */
-export function weightedChannels(table: Table): Channel[] {
-  const weights = baseWeights(table);
-  return table.channels.map((channel, index) => ({ ...channel, weight: weights[index] }));
 }

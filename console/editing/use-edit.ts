@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { EditResult, Preview } from "../../src/router/types.js";
 import type { TableChange } from "../../src/table/changes.js";
+import { trimLists } from "../../src/table/changes.js";
 import { isSame } from "../../src/table/parts.js";
 import type { Table } from "../../src/table/types.js";
 import { useLive } from "../live/context.js";
@@ -65,12 +66,7 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
   // The answer to a save can be lost. Then the history tells whether the next version is this edit.
   const [sent, setSent] = useState<{ version: number; changes: TableChange[] }>();
   const landed = fleet.history.find(({ version }) => version === sent?.version);
-  const isOurs =
-    landed !== undefined &&
-    isSame(
-      landed.changes,
-      sent!.changes.map((change, n) => cutLike(change, landed.changes[n])),
-    );
+  const isOurs = landed !== undefined && isSame(landed.changes, sent!.changes);
   const finished = useRef(false);
   const finish = (version: number): void => {
     if (finished.current) return;
@@ -94,7 +90,7 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
   };
   const obstacle = (Object.keys(obstacles) as Obstacle[]).find((name) => obstacles[name]);
   const save = async (): Promise<void> => {
-    setSent({ version: base.version + 1, changes: preview!.changes });
+    setSent({ version: base.version + 1, changes: preview!.changes.map(trimLists) });
     finish((await commit(proposed!, base.version).finally(refresh)).version);
   };
   return {
@@ -127,11 +123,4 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
       onClose();
     },
   };
-}
-
-/** The history cuts a long list to the part that differs, where a preview has it whole. */
-function cutLike(whole: TableChange, { at, from, to }: TableChange = {}): TableChange {
-  if (at === undefined || !Array.isArray(whole.from) || !Array.isArray(whole.to)) return whole;
-  const cut = (list: unknown[], part: unknown): unknown[] => list.slice(at, at + (part as unknown[]).length);
-  return { ...whole, at, from: cut(whole.from, from), to: cut(whole.to, to) };
 }

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Table } from "../../src/table/types.js";
+import { weightedChannels } from "../../src/table/weights.js";
 import { ChannelSearch, matching } from "../ui/channel-search.js";
 import { Empty } from "../ui/empty.js";
 import { useShowMore } from "../ui/use-show-more.js";
 import { words } from "../words/index.js";
-import { weightedChannels, withTyped } from "./drafts.js";
+import { withTyped } from "./drafts.js";
 import { EditDialog } from "./edit-dialog.js";
 import { useEdit } from "./use-edit.js";
 import { WeightRow } from "./weight-row.js";

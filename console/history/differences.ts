@@ -1,4 +1,5 @@
 import type { TableChange } from "../../src/table/changes.js";
+import { defaultValues } from "../../src/table/changes.js";
 import {
   fieldsOf,
   isGroup,
@@ -21,13 +22,6 @@ export interface Difference {
   place?: number;
 }
 
-/** What a table means by leaving these out. */
-const defaults = new Map([
-  ["status", "active"],
-  ["strategy", "weighted"],
-  ["otherwise", "any"],
-]);
-
 /** The history keeps whole keys, such as all of a channel's caps. This finds the settings that differ within them. */
 export function differencesOf(changes: TableChange[]): Difference[] {
   return changes.flatMap(({ channel, field, from, to, at }): Difference[] => {
@@ -38,7 +32,7 @@ export function differencesOf(changes: TableChange[]): Difference[] {
       return isReordered(from as string[], to as string[])
         ? [{ path: [field], from, to, isOrder: true, place: at }]
         : [];
-    return within([...owner, field], from ?? defaults.get(field), to ?? defaults.get(field), at);
+    return within([...owner, field], from ?? defaultValues.get(field), to ?? defaultValues.get(field), at);
   });
 }
 

@@ -2,7 +2,7 @@ import type { PaydrawError } from "../../src/errors.js";
 import type { PaymentTraits } from "../../src/payments/types.js";
 import { knownCountry } from "../../src/table/country.js";
 import { knownCurrency, parseMoney } from "../../src/table/money.js";
-import { faultOf, quote, refuse } from "../../src/table/wording.js";
+import { flawOf, refuseFormat } from "../../src/table/wording.js";
 import { ServiceError } from "../service/request.js";
 
 export type TypedPayment = Partial<
@@ -13,7 +13,7 @@ export function readPayment(typed: TypedPayment): { payment?: PaymentTraits; err
   try {
     return { payment: paymentOf(typed) };
   } catch (error) {
-    return { error: new ServiceError(400, { problems: [faultOf(error as PaydrawError)] }) };
+    return { error: new ServiceError(400, { problems: [flawOf(error as PaydrawError)] }) };
   }
 }
 
@@ -37,10 +37,6 @@ function pairsIn(text: string): string[] {
 
 function readAttribute(pair: string): [name: string, value: string] {
   const [, name, value] = /^([^=＝]+)[=＝](.+)$/.exec(pair.trim()) ?? [];
-  if (!name || !value)
-    refuse(`${quote(pair)} is not an attribute such as "plan=pro"`, "bad_format", {
-      text: pair,
-      example: "plan=pro",
-    });
+  if (!name || !value) refuseFormat(pair, "an attribute", "plan=pro");
   return [name.trim(), value.trim()];
 }

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { splitList } from "../../src/table/lists.js";
 import { isSame } from "../../src/table/parts.js";
+import { splitList } from "../../src/table/text.js";
 import { words } from "../words/index.js";
 import { TextField } from "./text-field.js";
 

@@ -1,8 +1,8 @@
 import type { Problem } from "../../src/errors.js";
-import type { FaultCode } from "../../src/fault-codes.js";
+import type { FlawCode } from "../../src/flaw-codes.js";
 import { limits } from "../../src/limits.js";
 
-const sentences: Record<FaultCode, (values: NonNullable<Problem["values"]>) => string> = {
+const sentences: Record<FlawCode, (values: NonNullable<Problem["values"]>) => string> = {
   missing: () => "不能为空",
   wrong_shape: () => "缺少内容或结构不对，请对照渠道表的格式检查",
   unknown_key: ({ text }) => `没有 ${text} 这个设置项，请检查拼写`,

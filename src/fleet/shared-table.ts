@@ -4,7 +4,7 @@ import { EPOCH, FILLING, type PoolStore, type Position } from "../stores/store.j
 import { diffTables, type TableChange } from "../table/changes.js";
 import { hasMerchants } from "../table/merchants.js";
 import type { Table } from "../table/types.js";
-import { fault } from "../table/wording.js";
+import { flaw } from "../table/wording.js";
 import type { Notifier } from "./events.js";
 import type { Feedback } from "./feedback.js";
 import { type AuditEntry, type HistoryEntry, historyEntry } from "./history.js";
@@ -169,5 +169,5 @@ function merchantsSwitched(next: Table): PaydrawError {
   const message =
     `merchants cannot be turned ${hasMerchants(next) ? "on" : "off"} while the pool holds payment records, ` +
     "since order ids are each merchant's own: use a new pool";
-  return invalid("invalid_table", [{ field: "channels", ...fault(message, "merchants_switched") }]);
+  return invalid("invalid_table", [{ field: "channels", ...flaw(message, "merchants_switched") }]);
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ErrorCode, invalid, problemsOf } from "../errors.js";
+import { checked, type ErrorCode, invalid } from "../errors.js";
 import { limits } from "../limits.js";
 import { daysOf } from "../table/calendar.js";
 import { ALL_MERCHANTS } from "../table/merchants.js";
@@ -232,9 +232,7 @@ function parser<T>(schema: z.ZodType<T>, code: ErrorCode): (input: unknown) => T
   let compiled: z.ZodType<T> | undefined;
   return (input) => {
     compiled ??= z.compile(schema);
-    const result = compiled.safeParse(input);
-    if (result.success) return result.data;
-    throw invalid(code, problemsOf(result.error));
+    return checked(compiled, input, code);
   };
 }
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { hasCode, invalid, PaydrawError, problemsOf } from "../errors.js";
+import { checked, hasCode, PaydrawError } from "../errors.js";
 import { Connection, type ConnectionOptions } from "../stores/redis/connection.js";
 import type { RedisTarget } from "../stores/redis/target.js";
 import { id as idSchema } from "../table/schema/values.js";
@@ -37,17 +37,16 @@ export class WeightedRandomPool {
   #closed = false;
 
   constructor(target: RedisTarget, options: PoolOptions = {}) {
-    const { data, error } = optionsSchema.safeParse(options);
-    if (error) throw invalid("invalid_input", problemsOf(error));
-    const keys = listKeys(data.key, "key");
-    this.#fallback = data.fallback;
+    const { key, fallback } = checked(optionsSchema, options);
+    const keys = listKeys(key, "key");
+    this.#fallback = fallback;
     this.#source = new Source(new Connection(target, options), keys);
   }
 
   /** Replaces the pool's channels, for every process. */
   async initPool(channels: TableInput["channels"]): Promise<void> {
-    const checked = parseChannels(channels);
-    await (this.#closed ? refuseClosed() : this.#source.edit(() => checked));
+    const parsed = parseChannels(channels);
+    await (this.#closed ? refuseClosed() : this.#source.edit(() => parsed));
   }
 
   /** A channel's id, with a chance in proportion to its weight. */

@@ -1,7 +1,7 @@
 import envPaths from "env-paths";
 import * as z from "zod";
 import { DAY_MS } from "../clock.js";
-import { invalid, problemsOf } from "../errors.js";
+import { checked } from "../errors.js";
 import { limits } from "../limits.js";
 import type { Retention } from "../payments/tracking/repository.js";
 import { memoryStore } from "../stores/memory/store.js";
@@ -34,8 +34,7 @@ const optionsSchema = z.strictObject({
 });
 
 export function settingsOf(options: RouterOptions): Settings {
-  const { error } = optionsSchema.safeParse(options);
-  if (error) throw invalid("invalid_input", problemsOf(error));
+  checked(optionsSchema, options);
   const { store = memoryStore(), pool = "default", maxChannels = 3 } = options;
   const { settledMs = store.settledMs ?? DEFAULT_SETTLED_MS, openMs = 16 * DAY_MS } = options.retention ?? {};
   return {

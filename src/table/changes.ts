@@ -19,6 +19,13 @@ export interface TableChange {
   at?: number;
 }
 
+/** What a table means by leaving these keys out. A change between that and the value itself is not shown to people. */
+export const defaultValues = new Map([
+  ["status", "active"],
+  ["strategy", "weighted"],
+  ["otherwise", "any"],
+]);
+
 const LONG_LIST = 20;
 
 export function diffTables(before: Table, after: Table): TableChange[] {

@@ -4,14 +4,14 @@ import { limits } from "../limits.js";
 import { isMapping, isSameJson } from "./json.js";
 import { list } from "./schema/builders.js";
 import { channelSchema } from "./schema/channel.js";
-import { brokenRelations, type Flaw, type Path } from "./schema/relations.js";
-import { outsize, overlongList } from "./schema/size.js";
+import { brokenRelations, type Path, type PlacedFlaw } from "./schema/relations.js";
+import { overlongList, sizeFlaw } from "./schema/size.js";
 import { tableSchema } from "./schema/table.js";
 import type { Channel, Rule, Table } from "./types.js";
-import { type Fault, fault, quote } from "./wording.js";
+import { type Flaw, flaw, quote } from "./wording.js";
 
 /** Says where a part of the table came from. */
-export type Locate = (path: Path) => Omit<Problem, keyof Fault>;
+export type Locate = (path: Path) => Omit<Problem, keyof Flaw>;
 
 interface Part<T> {
   schema: z.ZodType<T>;
@@ -49,10 +49,12 @@ export function checkEdit(input: unknown, live: Table, locate: Locate): Table {
     return checkTable(input, locate);
   const liveChannels = new Map(live.channels.map((channel) => [channel.id, channel]));
   // A table must have a channel, so the first is always checked.
-  const channels = sortOut(input.channels, (item, at) =>
+  const channels = findChanged(input.channels, (item, at) =>
     at > 0 ? liveChannels.get(item?.id as string) : undefined,
   );
-  const rules = Array.isArray(input.rules) ? sortOut(input.rules, (_, at) => live.rules?.[at]) : undefined;
+  const rules = Array.isArray(input.rules)
+    ? findChanged(input.rules, (_, at) => live.rules?.[at])
+    : undefined;
 
   const value = { ...input, channels: channels.changed, rules: rules?.changed ?? input.rules };
   const pathOf = (path: Path): Path => {
@@ -77,7 +79,7 @@ export function checkEdit(input: unknown, live: Table, locate: Locate): Table {
  * Finds the items that differ from their live ones, and their places. `with` gives the whole list with those
  * replaced.
  */
-function sortOut<T>(
+function findChanged<T>(
   items: unknown[],
   liveOf: (item: { id?: unknown } | undefined, at: number) => T | undefined,
 ): { changed: unknown[]; places: number[]; with(checked: T[]): T[] } {
@@ -122,24 +124,24 @@ export function checkChannels(
 }
 
 function checkPart<T>(input: unknown, part: Part<T>, locate: Locate, found: Problem[]): T {
-  const fail = (flaws: Flaw[]): PaydrawError => {
+  const fail = (flaws: PlacedFlaw[]): PaydrawError => {
     // What the reader refused is not in the input, and need not be reported again as missing.
     const refused = new Set(found.map(({ row, field }) => `${row} ${field}`));
     const located = flaws
       .slice(0, limits.problems + found.length)
-      .map(({ path, ...flaw }) => ({ ...locate(path), ...flaw }));
+      .map(({ path, ...rest }) => ({ ...locate(path), ...rest }));
     const fresh = located.filter(({ row, field }) => !refused.has(`${row} ${field}`));
     return tableError([...found, ...fresh], flaws.length - located.length);
   };
 
   if (!isMapping(input))
-    throw fail([{ path: [], ...fault('a table is a mapping with a list of "channels"', "wrong_shape") }]);
-  const tooLarge = outsize(input, part.live);
+    throw fail([{ path: [], ...flaw('a table is a mapping with a list of "channels"', "wrong_shape") }]);
+  const tooLarge = sizeFlaw(input, part.live);
   if (tooLarge) throw fail([tooLarge]);
 
   const { data, error } = part.schema.safeParse(part.value);
   const flaws = [
-    ...Array.from(flawsOf(error?.issues ?? [], []), (flaw) => ({
+    ...Array.from(flawsIn(error?.issues ?? [], []), (flaw) => ({
       ...flaw,
       path: part.pathOf?.(flaw.path) ?? flaw.path,
     })),
@@ -164,23 +166,21 @@ function tableError(problems: Problem[], unlisted: number): PaydrawError {
   const more = unlisted + problems.length - listed.length;
   return invalid(
     "invalid_table",
-    more > 0
-      ? [...listed, { ...fault(`and ${more} more problems`, "more_problems", { count: more }) }]
-      : listed,
+    more > 0 ? [...listed, flaw(`and ${more} more problems`, "more_problems", { count: more })] : listed,
   );
 }
 
-export function* flawsOf(issues: z.core.$ZodIssue[], parent: Path): Generator<Flaw> {
+export function* flawsIn(issues: z.core.$ZodIssue[], parent: Path): Generator<PlacedFlaw> {
   for (const issue of issues) {
     const path = [...parent, ...issue.path];
     if (issue.code === "unrecognized_keys") {
       const messages = issue.message.split("\n");
       for (const [index, key] of issue.keys.entries())
-        yield { path: [...path, key], ...fault(messages[index]!, "unknown_key", { text: key }) };
+        yield { path: [...path, key], ...flaw(messages[index]!, "unknown_key", { text: key }) };
     } else if (issue.code === "invalid_union") {
       // Every union is of a list and one item: the list's problems count if a list was given.
       const [asList = [], asItem = []] = issue.errors;
-      yield* flawsOf(
+      yield* flawsIn(
         asList[0]?.code === "invalid_type" && asList[0].path.length === 0 ? asItem : asList,
         path,
       );

@@ -1,8 +1,3 @@
-/** Full-width digits and signs as ASCII, and each run of spaces as one space. */
-export function plainText(text: string): string {
-  return /[^!-~]/.test(text) ? text.normalize("NFKC").replace(/\s+/g, " ").trim() : text;
-}
-
 /** An unsigned decimal times 10^places, worked on its digits so that nothing is rounded. No needless zeros. */
 export function shiftDecimal(decimal: string, places: number): string {
   const [whole = "", fraction = ""] = decimal.split(".");

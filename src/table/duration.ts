@@ -1,4 +1,4 @@
-import { plainText } from "./decimal.js";
+import { plainText } from "./text.js";
 import { quote, refuse } from "./wording.js";
 
 const unitMs: Record<string, number> = { ms: 1, s: 1e3, m: 60e3, min: 60e3, h: 3600e3, d: 86400e3 };

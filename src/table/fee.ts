@@ -1,6 +1,7 @@
-import { plainText, shiftDecimal } from "./decimal.js";
+import { shiftDecimal } from "./decimal.js";
 import { formatMoney, type Money, parseMoney } from "./money.js";
-import { quote, refuse } from "./wording.js";
+import { plainText } from "./text.js";
+import { quote, refuse, refuseFormat } from "./wording.js";
 
 export interface Fee {
   /** A fraction of the amount. */
@@ -69,8 +70,7 @@ function isBare(text: string): boolean {
 function percentFigure(text: string): string {
   // No percentage here reaches the thousands, so a comma is a decimal one.
   const match = /^(-?)(\d+(?:[.,]\d+)?|\.\d+) ?(%|‰|bps?)?$/.exec(plainText(text).toLowerCase());
-  if (!match)
-    refuse(`${quote(text)} is not a percentage such as "0.55%"`, "bad_format", { text, example: "0.55%" });
+  if (!match) refuseFormat(text, "a percentage", "0.55%");
   const [, minus, typed, unit] = match;
   if (minus) refuse(`${quote(text)} is negative`, "negative", { text });
   const figure = shiftDecimal(typed!.replace(",", "."), unit ? placesToPercent[unit]! : 0);

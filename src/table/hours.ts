@@ -1,4 +1,4 @@
-import { plainText } from "./decimal.js";
+import { plainText } from "./text.js";
 import { quote, refuse } from "./wording.js";
 
 /** Minutes after midnight. A span with `to <= from` crosses midnight. */

@@ -1,6 +1,6 @@
 import { DAY_MS } from "../clock.js";
-import { plainText } from "./decimal.js";
-import { quote, refuse } from "./wording.js";
+import { plainText } from "./text.js";
+import { quote, refuse, refuseFormat } from "./wording.js";
 
 const instantPattern =
   /^(\d{4})-(\d\d)-(\d\d)[T ](\d{1,2}):(\d\d)(?::(\d\d)(\.\d{1,9})?)? ?(Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?$/;
@@ -39,11 +39,7 @@ export function tidyTimezone(text: string): string {
   if (/^(UTC|GMT)$/i.test(text)) return "UTC";
   refuseReversedSign(text);
   const known = text.includes("/") && zoneFormat(text)?.resolvedOptions().timeZone;
-  if (!known)
-    refuse(`${quote(text)} is not a time zone such as "Asia/Shanghai" or "UTC"`, "bad_format", {
-      text,
-      example: "Asia/Shanghai",
-    });
+  if (!known) refuseFormat(text, "a time zone", "Asia/Shanghai", "UTC");
   return known.toLowerCase() === text.toLowerCase() ? known : text;
 }
 
@@ -67,11 +63,7 @@ export function refuseReversedSign(zone: string): void {
 
 function read(text: string): Reading {
   const match = instantPattern.exec(plainText(text).toUpperCase());
-  if (!match)
-    refuse(`${quote(text)} is not a date and time such as "2027-02-01T01:00"`, "bad_format", {
-      text,
-      example: "2027-02-01T01:00",
-    });
+  if (!match) refuseFormat(text, "a date and time", "2027-02-01T01:00");
   const [, year, month, day, hour, minute, second = "00", fraction = "", zone] = match;
   const wallMs = Date.parse(
     `${year}-${month}-${day}T${hour!.padStart(2, "0")}:${minute}:${second}${fraction}Z`,

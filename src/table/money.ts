@@ -1,5 +1,6 @@
-import { plainText, shiftDecimal } from "./decimal.js";
-import { quote, refuse } from "./wording.js";
+import { shiftDecimal } from "./decimal.js";
+import { plainText } from "./text.js";
+import { quote, refuse, refuseFormat } from "./wording.js";
 
 export interface Money {
   /** In minor units. */
@@ -55,11 +56,7 @@ export function parseMoney(text: string): Money {
   const plain = plainText(text).toUpperCase();
   const [, before, figure, after] = /^(?:([A-Z]{3}) ?)?(-?[\d.,]+)(?: ?([A-Z]{3}))?$/.exec(plain) ?? [];
   const currency = before ?? after;
-  if (figure === undefined || (before && after))
-    refuse(`${quote(text)} is not an amount such as "19.99 CNY"`, "bad_format", {
-      text,
-      example: "19.99 CNY",
-    });
+  if (figure === undefined || (before && after)) refuseFormat(text, "an amount", "19.99 CNY");
   if (currency === undefined)
     refuse(`${quote(text)} needs its currency, as in "${figure.slice(0, 20)} CNY"`, "needs_currency", {
       text,

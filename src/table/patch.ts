@@ -5,24 +5,19 @@ import type { ChannelInput, ChannelPatch } from "./input.js";
 import { isMapping } from "./json.js";
 import { brokenRelations } from "./schema/relations.js";
 import type { Channel, Table } from "./types.js";
-import { baseWeights } from "./weights.js";
-import { fault, quote } from "./wording.js";
+import { weightedChannels } from "./weights.js";
+import { flaw, quote } from "./wording.js";
 
 /** A new, checked table with some keys of one channel replaced. It shares the other channels with the old. */
 export function patchChannel(table: Table, id: string | number, patch: ChannelPatch): Table {
   const index = indexOf(table, id);
   if (!isMapping(patch))
-    throw invalid("invalid_table", [fault("a change must be an object of keys", "wrong_shape")]);
+    throw invalid("invalid_table", [flaw("a change must be an object of keys", "wrong_shape")]);
   if (patch.id !== undefined && String(patch.id) !== String(id))
-    throw invalid("invalid_table", [
-      { field: "id", ...fault("a channel's id cannot change", "wrong_shape") },
-    ]);
+    throw invalid("invalid_table", [{ field: "id", ...flaw("a channel's id cannot change", "wrong_shape") }]);
 
-  // Weights go on all channels or on none, so setting the first gives the others their present weights.
-  const weights = patch.weight === undefined || patch.weight === null ? undefined : baseWeights(table);
-  const channels = weights
-    ? table.channels.map((channel, at) => ({ ...channel, weight: weights[at] }))
-    : table.channels;
+  const channels =
+    patch.weight === undefined || patch.weight === null ? table.channels : weightedChannels(table);
   // A key left as undefined is dropped by the check, which still sees it if it is misspelt.
   const changes = Object.entries(patch).filter(([, value]) => value !== undefined);
   const changed = {
@@ -39,7 +34,7 @@ export function patchChannel(table: Table, id: string | number, patch: ChannelPa
 export function withChannels(table: Table, given: ChannelInput | readonly ChannelInput[]): Table {
   const isList = Array.isArray(given);
   if (isList && given.length === 0)
-    throw invalid("invalid_table", [fault("the list has no channels", "no_channels")]);
+    throw invalid("invalid_table", [flaw("the list has no channels", "no_channels")]);
   const start = table.channels.length;
   const fresh: unknown[] = isList ? given : [given];
   const locate: Locate = (path) => {
@@ -47,7 +42,7 @@ export function withChannels(table: Table, given: ChannelInput | readonly Channe
     if (key !== "channels" || typeof index !== "number" || index < start) return { field: fieldName(path) };
     return { field: fieldName(isList ? [index - start, ...rest] : rest) };
   };
-  const stray = fault(
+  const stray = flaw(
     "cannot be given, since the other channels have none; replace the whole table to give it to all",
     "others_have_none",
   );
@@ -77,10 +72,10 @@ function keysThatNoneHas({ channels: [first] }: Table): (keyof Channel)[] {
 export function withoutChannel(table: Table, id: string | number): Table {
   const next = { ...table, channels: table.channels.toSpliced(indexOf(table, id), 1) };
   if (next.channels.length === 0)
-    throw invalid("invalid_table", [fault("the table would have no channels", "no_channels")]);
+    throw invalid("invalid_table", [flaw("the table would have no channels", "no_channels")]);
   // The table was sound before, so all that can be wrong now is a reference to this channel.
   const text = String(id);
-  const inUse = fault(`still uses channel ${quote(text)}; change this first`, "channel_in_use", { text });
+  const inUse = flaw(`still uses channel ${quote(text)}; change this first`, "channel_in_use", { text });
   const problems = Array.from(brokenRelations(next), ({ path }) => ({
     field: fieldName(path),
     ...inUse,

@@ -3,10 +3,10 @@ import { PaydrawError, type Problem } from "../errors.js";
 const longestQuote = 60;
 
 /** What is wrong with a value, before its place is known. */
-export type Fault = Pick<Problem, "message" | "code" | "values">;
+export type Flaw = Pick<Problem, "message" | "code" | "values">;
 
 /** `values.text` is what the user wrote, and is made safe to show. */
-export function fault(message: string, code: Fault["code"], values?: Fault["values"]): Fault {
+export function flaw(message: string, code: Flaw["code"], values?: Flaw["values"]): Flaw {
   if (!values) return { message, code };
   return {
     message,
@@ -15,22 +15,28 @@ export function fault(message: string, code: Fault["code"], values?: Fault["valu
   };
 }
 
-export function faultOf({ message, problems }: PaydrawError): Fault {
+export function flawOf({ message, problems }: PaydrawError): Flaw {
   return problems?.[0] ?? { message };
 }
 
 /** Refuses one value. The caller that knows its place adds that. */
-export function refuse(message: string, code?: Fault["code"], values?: Fault["values"]): never {
+export function refuse(message: string, code?: Flaw["code"], values?: Flaw["values"]): never {
   // A stack trace is of no use here, and making one for each bad value of a large file would be most of the work.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   const error = new PaydrawError(
     "invalid_input",
     message,
-    code && { problems: [fault(message, code, values)] },
+    code && { problems: [flaw(message, code, values)] },
   );
   Error.stackTraceLimit = stackTraceLimit;
   throw error;
+}
+
+/** Refuses text that is not written as `what` should be, as in `"x" is not an amount such as "19.99 CNY"`. */
+export function refuseFormat(text: string, what: string, ...examples: [string, ...string[]]): never {
+  const message = `${quote(text)} is not ${what} such as "${examples.join('" or "')}"`;
+  refuse(message, "bad_format", { text, example: examples[0] });
 }
 
 /** A user's text, safe to show: short, with nothing invisible, and without any URL, which may hold a secret. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { DAY_MS } from "../../clock.js";
 import { invalid } from "../../errors.js";
 import { limits } from "../../limits.js";
-import { fieldName, flawsOf } from "../../table/check.js";
+import { fieldName, flawsIn } from "../../table/check.js";
 import { parseDuration } from "../../table/duration.js";
 import { parsePercent } from "../../table/fee.js";
 import { parseInstant } from "../../table/instant.js";
@@ -10,8 +10,8 @@ import { isMapping } from "../../table/json.js";
 import { hasMerchants } from "../../table/merchants.js";
 import { parseMoney } from "../../table/money.js";
 import { across, keyed, list, listOrOne, mapping, scalar } from "../../table/schema/builders.js";
-import { brokenRelations, type Flaw } from "../../table/schema/relations.js";
-import { outsize } from "../../table/schema/size.js";
+import { brokenRelations, type PlacedFlaw } from "../../table/schema/relations.js";
+import { sizeFlaw } from "../../table/schema/size.js";
 import { tableSchema } from "../../table/schema/table.js";
 import * as value from "../../table/schema/values.js";
 import { quote, refuse, suggestion } from "../../table/wording.js";
@@ -153,7 +153,7 @@ export type Scenario = Omit<z.output<typeof scenarioSchema>, "start"> & { start:
 
 /** Fails with `invalid_input`, listing every problem. */
 export function parseScenario(input: unknown): Scenario {
-  const fail = (flaws: Flaw[]): Error =>
+  const fail = (flaws: PlacedFlaw[]): Error =>
     invalid(
       "invalid_input",
       flaws.slice(0, limits.problems).map(({ path, message }) => ({ field: fieldName(path), message })),
@@ -163,11 +163,11 @@ export function parseScenario(input: unknown): Scenario {
       { path: [], message: "a scenario is a mapping with a table, a duration, traffic and channels" },
     ]);
   }
-  const tooLarge = isMapping(input.table) && outsize(input.table);
+  const tooLarge = isMapping(input.table) && sizeFlaw(input.table);
   if (tooLarge) throw fail([inTable(tooLarge)]);
 
   const { data, error } = scenarioSchema.safeParse(input);
-  const flaws = [...flawsOf(error?.issues ?? [], [])];
+  const flaws = [...flawsIn(error?.issues ?? [], [])];
   if (isMapping(input.table)) flaws.push(...[...brokenRelations(input.table)].map(inTable));
   if (data) flaws.push(...mismatches(data));
   if (!data || flaws.length > 0) throw fail(flaws);
@@ -182,7 +182,7 @@ export function parseScenario(input: unknown): Scenario {
   };
 }
 
-function inTable({ path, message }: Flaw): Flaw {
+function inTable({ path, message }: PlacedFlaw): PlacedFlaw {
   return { path: ["table", ...path], message };
 }
 
@@ -191,7 +191,7 @@ function* mismatches({
   channels,
   traffic,
   duration,
-}: z.output<typeof scenarioSchema>): Generator<Flaw> {
+}: z.output<typeof scenarioSchema>): Generator<PlacedFlaw> {
   if (hasMerchants(table))
     yield {
       path: ["table", "channels"],

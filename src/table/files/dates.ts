@@ -1,6 +1,6 @@
-import { plainText } from "../decimal.js";
 import { hasOffset, refuseReversedSign } from "../instant.js";
-import { quote, refuse } from "../wording.js";
+import { plainText } from "../text.js";
+import { quote, refuse, refuseFormat } from "../wording.js";
 import type { Cell } from "./rows.js";
 
 /** How a file means 01/02/2027. Left out, such a date is refused. */
@@ -73,11 +73,7 @@ export function readDate({ text }: Cell, order: DateOrder): string {
   const plain = text.length > longestDate ? "" : plainText(text).toUpperCase();
   const date = dateOf(plain, order);
   const clock = date?.rest ? clockOf(date.rest) : "";
-  if (!date || clock === undefined)
-    refuse(`${quote(text)} is not a date such as "2027-02-01 01:00"`, "bad_format", {
-      text,
-      example: "2027-02-01 01:00",
-    });
+  if (!date || clock === undefined) refuseFormat(text, "a date", "2027-02-01 01:00");
   return `${date.year}-${twoDigits(date.month)}-${twoDigits(date.day)}${clock}`;
 }
 

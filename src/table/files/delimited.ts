@@ -1,6 +1,6 @@
 import Papa from "papaparse";
 import { limits } from "../../limits.js";
-import { fault } from "../wording.js";
+import { flaw } from "../wording.js";
 import { decodeText, fileError, tooMany } from "./file.js";
 import { findHeader } from "./headers.js";
 import {
@@ -23,7 +23,7 @@ export function readDelimited(
   options: SheetOptions,
 ): SheetLayout | undefined {
   const text = decodeText(bytes, file, options.encoding).replace(/\r\n?/g, "\n");
-  if (text.trim() === "") throw fileError(file, fault("is empty", "missing"));
+  if (text.trim() === "") throw fileError(file, flaw("is empty", "missing"));
   const found = findLayout(text, options.isHeader);
   if (!found) return undefined;
 
@@ -40,7 +40,7 @@ export function readDelimited(
       if (errors.length > 0)
         throw fileError(
           file,
-          fault("has a quotation mark that is not closed where its cell ends", "open_quote"),
+          flaw("has a quotation mark that is not closed where its cell ends", "open_quote"),
           number,
         );
       if (data.length > limits.sheetColumns) throw tooMany(file, limits.sheetColumns, "columns", number);

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import { invalid, type PaydrawError } from "../../errors.js";
-import { type Fault, fault, quote } from "../wording.js";
+import { type Flaw, flaw, quote } from "../wording.js";
 
 const causes: Record<string, string> = {
   ENOENT: "no such file",
@@ -8,8 +8,8 @@ const causes: Record<string, string> = {
   EACCES: "permission denied",
 };
 
-/** A fault that stops the reading of a whole file. */
-export function fileError(file: string, cause: string | Fault, row?: number): PaydrawError {
+/** A flaw that stops the reading of a whole file. */
+export function fileError(file: string, cause: string | Flaw, row?: number): PaydrawError {
   const found = typeof cause === "string" ? { message: cause } : cause;
   return invalid("invalid_input", [row === undefined ? { file, ...found } : { file, row, ...found }]);
 }
@@ -22,7 +22,7 @@ export async function readBytes(path: string, maxBytes: number): Promise<Uint8Ar
       chunks.push(chunk);
   } catch (error) {
     const { code = "" } = error as NodeJS.ErrnoException;
-    throw fileError(path, fault(causes[code] ?? `cannot be read (${code})`, "unreadable"));
+    throw fileError(path, flaw(causes[code] ?? `cannot be read (${code})`, "unreadable"));
   }
   checkSize(
     path,
@@ -36,7 +36,7 @@ export function checkSize(file: string, bytes: number, maxBytes: number): void {
   if (bytes > maxBytes)
     throw fileError(
       file,
-      fault(`is larger than the limit of ${maxBytes / 2 ** 20} MiB`, "file_too_large", {
+      flaw(`is larger than the limit of ${maxBytes / 2 ** 20} MiB`, "file_too_large", {
         mebibytes: maxBytes / 2 ** 20,
       }),
     );
@@ -47,15 +47,15 @@ export function decodeText(bytes: Uint8Array, file: string, encoding = "UTF-8"):
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (error) {
     if (error instanceof RangeError)
-      throw fileError(file, fault(`${quote(encoding)} is not a known encoding`, "unreadable"));
+      throw fileError(file, flaw(`${quote(encoding)} is not a known encoding`, "unreadable"));
     const advice = /^utf-?8$/i.test(encoding)
       ? "save it as UTF-8, or name its encoding (gbk for a CSV from Chinese Excel, utf-16 for Unicode Text)"
       : "leave the encoding out if it is UTF-8";
-    throw fileError(file, fault(`is not ${encoding} text: ${advice}`, "wrong_encoding", { encoding }));
+    throw fileError(file, flaw(`is not ${encoding} text: ${advice}`, "wrong_encoding", { encoding }));
   }
 }
 
 /** The error for a file that has more of something, such as "columns", than a limit allows. */
 export function tooMany(file: string, limit: number, things: string, row?: number): PaydrawError {
-  return fileError(file, fault(`has more than ${limit} ${things}`, "too_many", { limit }), row);
+  return fileError(file, flaw(`has more than ${limit} ${things}`, "too_many", { limit }), row);
 }

@@ -1,5 +1,5 @@
 import { limits } from "../../limits.js";
-import { plainText } from "../decimal.js";
+import { plainText } from "../text.js";
 import { type HeaderTest, isBlank, type Row } from "./rows.js";
 
 export interface Header {

@@ -2,7 +2,7 @@ import { hasCode, invalid } from "../../errors.js";
 import { limits } from "../../limits.js";
 import { checkTable, fieldName, type Locate } from "../check.js";
 import type { Table } from "../types.js";
-import { fault } from "../wording.js";
+import { flaw } from "../wording.js";
 import { checkSize, decodeText, fileError, readBytes } from "./file.js";
 import { layOver, type TableFile } from "./lay-over.js";
 
@@ -59,7 +59,7 @@ async function readByFormat(
     if (typeof value === "string")
       throw fileError(
         file,
-        fault("is plain text with no keys: if it is a sheet, name it .csv", "unknown_format"),
+        flaw("is plain text with no keys: if it is a sheet, name it .csv", "unknown_format"),
       );
     const locate: Locate = (path) => ({ file, row: lineOf(path), field: fieldName(path) });
     return { input: value, locate, problems: [], removedLimits: [] };

@@ -1,4 +1,5 @@
-import { plainText, shiftDecimal } from "../decimal.js";
+import { shiftDecimal } from "../decimal.js";
+import { plainText } from "../text.js";
 import { quote, refuse } from "../wording.js";
 import type { Cell } from "./rows.js";
 

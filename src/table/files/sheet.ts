@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { fault } from "../wording.js";
+import { flaw } from "../wording.js";
 import { fileError } from "./file.js";
 import type { SheetLayout, SheetOptions } from "./rows.js";
 
@@ -22,9 +22,9 @@ export async function readSheet(
     const { readDelimited } = await import("./delimited.js");
     layout = readDelimited(bytes, file, options);
   } else
-    throw fileError(file, fault(`is of no known format: save it as ${options.formats}`, "unknown_format"));
+    throw fileError(file, flaw(`is of no known format: save it as ${options.formats}`, "unknown_format"));
   if (!layout)
-    throw fileError(file, fault(`found no header row: it should ${options.headerHint}`, "no_header"));
+    throw fileError(file, flaw(`found no header row: it should ${options.headerHint}`, "no_header"));
   return layout;
 }
 

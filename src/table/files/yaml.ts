@@ -10,10 +10,9 @@ import {
   YAMLException,
 } from "js-yaml";
 import { limits } from "../../limits.js";
-import { fault } from "../wording.js";
+import type { Path } from "../schema/relations.js";
+import { flaw } from "../wording.js";
 import { fileError, tooMany } from "./file.js";
-
-type Path = readonly PropertyKey[];
 
 export interface YamlDocument {
   /** Every scalar but null is the text as typed, so that an id such as 007 or 1e3 stays what it is. */
@@ -50,9 +49,9 @@ export function readYaml(source: string, file: string): YamlDocument {
       maxAliases: limits.yamlAliases,
       maxTotalMergeKeys: limits.tableValues,
     }).filter((document) => document !== null && document !== "");
-    if (documents.length === 0) throw fileError(file, fault("is empty", "missing"));
+    if (documents.length === 0) throw fileError(file, flaw("is empty", "missing"));
     if (documents.length > 1)
-      throw fileError(file, fault("has several YAML documents, separated by ---; keep one", "bad_yaml"));
+      throw fileError(file, flaw("has several YAML documents, separated by ---; keep one", "bad_yaml"));
     let findLine: YamlDocument["lineOf"] | undefined;
     return {
       value: documents[0],
@@ -67,7 +66,7 @@ export function readYaml(source: string, file: string): YamlDocument {
     // The library's own message quotes the lines around, which may hold a secret.
     throw fileError(
       file,
-      fault(plainReason(error.reason) + likelyCause(source, error.mark?.line ?? 0), "bad_yaml"),
+      flaw(plainReason(error.reason) + likelyCause(source, error.mark?.line ?? 0), "bad_yaml"),
       error.mark && error.mark.line + 1,
     );
   }

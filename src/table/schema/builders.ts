@@ -2,7 +2,7 @@ import * as z from "zod";
 import { PaydrawError } from "../../errors.js";
 import { limits } from "../../limits.js";
 import { isMapping } from "../json.js";
-import { type Fault, faultOf, quote, refuse, suggestion } from "../wording.js";
+import { type Flaw, flawOf, quote, refuse, suggestion } from "../wording.js";
 
 /*
  * Values are tidied inside checks rather than by transforms. So each schema has one JSON Schema for
@@ -77,7 +77,7 @@ export function keyed<T>(
 }
 
 /** A check across the parts of a value, run once those are sound. `check` says what is wrong, if anything. */
-export function across<T>(check: (value: T) => Fault | string | false | undefined): z.core.CheckFn<T> {
+export function across<T>(check: (value: T) => Flaw | string | false | undefined): z.core.CheckFn<T> {
   return ({ value, issues }) => {
     const found = check(value);
     if (found) issues.push(issueOf(typeof found === "string" ? { message: found } : found, value));
@@ -90,13 +90,13 @@ function rewritten<T>(read: (value: unknown, payload: Payload) => T, json: z.Glo
       payload.value = read(payload.value, payload);
     } catch (error) {
       if (!(error instanceof PaydrawError)) throw error;
-      payload.issues.push(issueOf(faultOf(error), payload.value));
+      payload.issues.push(issueOf(flawOf(error), payload.value));
     }
   };
   return z.unknown().check(check).meta(json) as z.ZodType<T>;
 }
 
-function issueOf({ message, ...params }: Fault, input: unknown): z.core.$ZodRawIssue {
+function issueOf({ message, ...params }: Flaw, input: unknown): z.core.$ZodRawIssue {
   return { code: "custom", message, params, input };
 }
 

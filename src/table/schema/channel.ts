@@ -6,7 +6,7 @@ import { hasOffset, parseInstant } from "../instant.js";
 import { ALL_MERCHANTS } from "../merchants.js";
 import { parseMoney } from "../money.js";
 import { type Cap, codeOutcomes } from "../types.js";
-import { fault, quote } from "../wording.js";
+import { flaw, quote } from "../wording.js";
 import { across, keyed, list, listOrOne, mapping } from "./builders.js";
 import { matcher } from "./matcher.js";
 import * as value from "./values.js";
@@ -14,10 +14,10 @@ import * as value from "./values.js";
 const maintenanceWindow = mapping({ from: value.instant, to: value.instant }).check(
   across(({ from, to }) => {
     if (hasOffset(from) !== hasOffset(to))
-      return fault("give an offset on both from and to, or on neither", "one_offset");
+      return flaw("give an offset on both from and to, or on neither", "one_offset");
     return (
       parseInstant(withOffset(from), undefined) >= parseInstant(withOffset(to), undefined) &&
-      fault("must end after it starts", "ends_too_soon")
+      flaw("must end after it starts", "ends_too_soon")
     );
   }),
 );
@@ -28,10 +28,10 @@ const cap = mapping({
   count: value.count.optional(),
 }).check(
   across(({ amount, count }) => {
-    if (amount === undefined && count === undefined) return fault("needs an amount or a count", "missing");
+    if (amount === undefined && count === undefined) return flaw("needs an amount or a count", "missing");
     // Some payment gateways read a cap of 0 as no cap, so it is ambiguous.
     const zero = count === 0 || (amount !== undefined && parseMoney(amount).amount === 0);
-    return zero && fault("a cap of 0 is unclear: leave it out for no cap, or disable the channel", "zero");
+    return zero && flaw("a cap of 0 is unclear: leave it out for no cap, or disable the channel", "zero");
   }),
 );
 
@@ -43,8 +43,7 @@ const caps = listOrOne(list(cap))
     across((all) => {
       const kinds = new Set(all.map(({ per, amount }) => `${per} ${amount && parseMoney(amount).currency}`));
       return (
-        kinds.size < all.length &&
-        fault("has two caps on the same thing for the same period", "duplicate_cap")
+        kinds.size < all.length && flaw("has two caps on the same thing for the same period", "duplicate_cap")
       );
     }),
   );
@@ -53,7 +52,7 @@ const rateLimit = mapping({ per: value.ratePeriod, count: value.count }).check(
   across(
     ({ count }) =>
       count === 0 &&
-      fault("a limit of 0 is unclear: leave it out for no limit, or disable the channel", "zero"),
+      flaw("a limit of 0 is unclear: leave it out for no limit, or disable the channel", "zero"),
   ),
 );
 
@@ -61,10 +60,10 @@ const rebates = listOrOne(list(mapping({ from: value.money, rate: value.percent 
   across((tiers) => {
     const starts = tiers.map(({ from }) => parseMoney(from));
     if (starts.some(({ currency }) => currency !== starts[0]!.currency))
-      return fault("must all be in one currency", "mixed_currencies");
+      return flaw("must all be in one currency", "mixed_currencies");
     const unordered = starts.some(({ amount }, tier) => tier > 0 && amount <= starts[tier - 1]!.amount);
     return (
-      unordered && fault("each tier must start at a higher volume than the one before", "tiers_out_of_order")
+      unordered && flaw("each tier must start at a higher volume than the one before", "tiers_out_of_order")
     );
   }),
 );
@@ -75,31 +74,31 @@ const share = mapping({ min: value.percent.optional(), max: value.percent.option
       min &&
       max &&
       parsePercent(min) > parsePercent(max) &&
-      fault(`min (${min}) is above max (${max})`, "min_above_max", { min, max }),
+      flaw(`min (${min}) is above max (${max})`, "min_above_max", { min, max }),
   ),
 );
 
 const merchants = listOrOne(list(value.merchant)).check(
   across((named) => {
-    if (named.length === 0) return fault('is an empty list; write "*" for all merchants', "missing");
+    if (named.length === 0) return flaw('is an empty list; write "*" for all merchants', "missing");
     if (named.length > 1 && named.includes(ALL_MERCHANTS))
-      return fault('"*" is all merchants, so it must stand alone', "wrong_shape");
+      return flaw('"*" is all merchants, so it must stand alone', "wrong_shape");
     const seen = new Set<string>();
     const twice = named.find((merchant) => seen.size === seen.add(merchant).size);
-    return twice && fault(`has ${quote(twice)} twice`, "duplicate", { text: twice });
+    return twice && flaw(`has ${quote(twice)} twice`, "duplicate", { text: twice });
   }),
 );
 
 const json = z.json();
 const metaValue = z
   .unknown()
-  .check(across((given) => !json.safeParse(given).success && fault("must be plain JSON", "wrong_shape")));
+  .check(across((given) => !json.safeParse(given).success && flaw("must be plain JSON", "wrong_shape")));
 
 const meta = keyed(String, metaValue, { example: '{ mchid: "1900000109" }', additionalProperties: {} }).check(
   across(
     (fields) =>
       JSON.stringify(fields).length > limits.metaLength &&
-      fault(`is longer than ${limits.metaLength} characters as JSON`, "too_long", {
+      flaw(`is longer than ${limits.metaLength} characters as JSON`, "too_long", {
         limit: limits.metaLength,
       }),
   ),

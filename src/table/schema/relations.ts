@@ -3,13 +3,13 @@ import { hasOffset } from "../instant.js";
 import { type Fields, isMapping } from "../json.js";
 import { ALL_MERCHANTS } from "../merchants.js";
 import type { Table } from "../types.js";
-import { type Fault, fault, quote } from "../wording.js";
+import { type Flaw, flaw, quote } from "../wording.js";
 import * as value from "./values.js";
 
 export type Path = readonly PropertyKey[];
 
-/** One thing wrong with a table, before its place in a file is known. */
-export interface Flaw extends Fault {
+/** A flaw with its place in the table. Its place in a file is not yet known. */
+export interface PlacedFlaw extends Flaw {
   path: Path;
 }
 
@@ -19,14 +19,14 @@ type Located = [item: Fields, path: Path];
  * What is wrong between the parts of a table. It reads the unchecked input, so that one run finds everything.
  * `live` is the checked table that this one is an edit of.
  */
-export function* brokenRelations(table: Fields, live?: Table): Generator<Flaw> {
+export function* brokenRelations(table: Fields, live?: Table): Generator<PlacedFlaw> {
   const channels = mappingsAt(table.channels, ["channels"]);
   const ids = new Set<string>();
   for (const [channel, path] of channels) {
     const id = value.id.safeParse(channel.id).data;
     if (id === undefined) continue;
     if (ids.has(id))
-      yield { path: [...path, "id"], ...fault(`duplicate id ${quote(id)}`, "duplicate", { text: id }) };
+      yield { path: [...path, "id"], ...flaw(`duplicate id ${quote(id)}`, "duplicate", { text: id }) };
     ids.add(id);
   }
   yield* unknownChannels(table, ids, live);
@@ -36,7 +36,7 @@ export function* brokenRelations(table: Fields, live?: Table): Generator<Flaw> {
   if (table.timezone === undefined) yield* missingTimezone(channels);
 }
 
-function* unknownChannels(table: Fields, ids: Set<string>, live: Table | undefined): Generator<Flaw> {
+function* unknownChannels(table: Fields, ids: Set<string>, live: Table | undefined): Generator<PlacedFlaw> {
   // A rule that has not changed can be broken only by the removal of a channel.
   const sound = new Set<unknown>(live?.channels.every(({ id }) => ids.has(id)) ? live.rules : []);
   const references: [typed: unknown, path: Path][] =
@@ -48,17 +48,17 @@ function* unknownChannels(table: Fields, ids: Set<string>, live: Table | undefin
   for (const [typed, path] of references) {
     const id = value.id.safeParse(typed).data;
     if (id !== undefined && !ids.has(id))
-      yield { path, ...fault(`the table has no channel ${quote(id)}`, "unknown_channel", { text: id }) };
+      yield { path, ...flaw(`the table has no channel ${quote(id)}`, "unknown_channel", { text: id }) };
   }
 }
 
-function* partialWeights(channels: Located[]): Generator<Flaw> {
+function* partialWeights(channels: Located[]): Generator<PlacedFlaw> {
   const key = ["weight", "fee"].find((name) => channels.some(([channel]) => channel[name] !== undefined));
   if (key === undefined) return;
   const missing =
     key === "weight"
-      ? fault("is missing: give weights on all channels or on none", "needs_weight")
-      : fault(
+      ? flaw("is missing: give weights on all channels or on none", "needs_weight")
+      : flaw(
           "is missing: with no weights given they come from fees, so give fees on all channels, or give weights",
           "needs_fee",
         );
@@ -66,25 +66,24 @@ function* partialWeights(channels: Located[]): Generator<Flaw> {
     if (channel[key] === undefined) yield { path: [...path, key], ...missing };
 }
 
-function* partialMerchants(table: Fields, channels: Located[]): Generator<Flaw> {
+function* partialMerchants(table: Fields, channels: Located[]): Generator<PlacedFlaw> {
   const unnamed = channels.filter(([{ merchant }]) => merchant === undefined);
   if (unnamed.length < channels.length) {
     const message =
       'is missing: name a merchant on all channels or on none, with "*" for one that all may use';
-    for (const [, path] of unnamed)
-      yield { path: [...path, "merchant"], ...fault(message, "needs_merchant") };
+    for (const [, path] of unnamed) yield { path: [...path, "merchant"], ...flaw(message, "needs_merchant") };
     return;
   }
   for (const [{ when }, path] of mappingsAt(table.rules, ["rules"]))
     if (isMapping(when) && when.merchant !== undefined)
       yield {
         path: [...path, "when", "merchant"],
-        ...fault("can never match, since no channel names a merchant", "no_merchants"),
+        ...flaw("can never match, since no channel names a merchant", "no_merchants"),
       };
 }
 
 /** Shares are of one merchant's payments, so each merchant's channels are added up with those that all may use. */
-function* impossibleShares(channels: Located[]): Generator<Flaw> {
+function* impossibleShares(channels: Located[]): Generator<PlacedFlaw> {
   const totals = new Map<string, number>();
   let highest = 0;
   for (const [{ share, merchant = ALL_MERCHANTS }, path] of channels) {
@@ -98,18 +97,18 @@ function* impossibleShares(channels: Located[]): Generator<Flaw> {
     if (highest + (totals.get(ALL_MERCHANTS) ?? 0) > 1 + 1e-9)
       return yield {
         path: [...path, "share", "min"],
-        ...fault("brings the minimum shares to more than 100%", "shares_over_100"),
+        ...flaw("brings the minimum shares to more than 100%", "shares_over_100"),
       };
   }
 }
 
-function* missingTimezone(channels: Located[]): Generator<Flaw> {
+function* missingTimezone(channels: Located[]): Generator<PlacedFlaw> {
   for (const [channel, path] of channels) {
     const key = keyInLocalTime(channel);
     if (key)
       return yield {
         path: [...path, key],
-        ...fault('needs the table\'s timezone, such as "Asia/Shanghai"', "needs_timezone"),
+        ...flaw('needs the table\'s timezone, such as "Asia/Shanghai"', "needs_timezone"),
       };
   }
 }

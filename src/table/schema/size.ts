@@ -1,7 +1,7 @@
 import { limits } from "../../limits.js";
 import type { Table } from "../types.js";
-import { fault } from "../wording.js";
-import type { Flaw } from "./relations.js";
+import { flaw } from "../wording.js";
+import type { PlacedFlaw } from "./relations.js";
 
 interface Size {
   values: number;
@@ -12,7 +12,7 @@ interface Size {
 const knownSizes = new WeakMap<object, Size>();
 
 /** Refuses a table that is too large before any work is done on it. Whatever a YAML alias repeats counts each time. */
-export function outsize(table: Record<string, unknown>, live?: Table): Flaw | undefined {
+export function sizeFlaw(table: Record<string, unknown>, live?: Table): PlacedFlaw | undefined {
   const overlong = overlongList(table);
   if (overlong) return overlong;
   for (const part of live ? [...live.channels, ...(live.rules ?? [])] : [])
@@ -23,28 +23,28 @@ export function outsize(table: Record<string, unknown>, live?: Table): Flaw | un
   if (size.values > limits.tableValues)
     return {
       path: [],
-      ...fault(`the table has more than ${limits.tableValues} values`, "too_many", {
+      ...flaw(`the table has more than ${limits.tableValues} values`, "too_many", {
         limit: limits.tableValues,
       }),
     };
   if (size.characters > limits.tableFileBytes)
     return {
       path: [],
-      ...fault(`the table has more than ${limits.tableFileBytes} characters`, "too_long", {
+      ...flaw(`the table has more than ${limits.tableFileBytes} characters`, "too_long", {
         limit: limits.tableFileBytes,
       }),
     };
-  return { path: [], ...fault(`the table is nested more than ${limits.nesting} deep`, "wrong_shape") };
+  return { path: [], ...flaw(`the table is nested more than ${limits.nesting} deep`, "wrong_shape") };
 }
 
 /** The table has too many channels, or too many rules. */
-export function overlongList(table: Record<string, unknown>): Flaw | undefined {
+export function overlongList(table: Record<string, unknown>): PlacedFlaw | undefined {
   for (const key of ["channels", "rules"] as const) {
     const items = table[key];
     if (Array.isArray(items) && items.length > limits[key])
       return {
         path: [key],
-        ...fault(`has ${items.length} ${key}; the limit is ${limits[key]}`, "too_many", {
+        ...flaw(`has ${items.length} ${key}; the limit is ${limits[key]}`, "too_many", {
           limit: limits[key],
         }),
       };

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { TableInput } from "../input.js";
 import type { Table } from "../types.js";
-import { fault } from "../wording.js";
+import { flaw } from "../wording.js";
 import { across, keyed, list, listOrOne, mapping } from "./builders.js";
 import { channelSchema } from "./channel.js";
 import { condition } from "./matcher.js";
@@ -10,15 +10,13 @@ import * as value from "./values.js";
 const tier = keyed(value.readId, value.weight, {
   example: "{ 101: 3, 102: 1 }",
   additionalProperties: { type: "number", minimum: 0 },
-}).check(across((weights) => Object.keys(weights).length === 0 && fault("names no channel", "no_channels")));
+}).check(across((weights) => Object.keys(weights).length === 0 && flaw("names no channel", "no_channels")));
 
 const rule = mapping({
   name: value.text.optional(),
   when: condition.optional(),
   use: listOrOne(
-    list(tier).check(
-      across((tiers) => tiers.length === 0 && fault("needs at least one tier", "no_channels")),
-    ),
+    list(tier).check(across((tiers) => tiers.length === 0 && flaw("needs at least one tier", "no_channels"))),
   ),
 }).meta({ title: "Rule" });
 
@@ -31,7 +29,7 @@ export const tableSchema = mapping({
   otherwise: value.otherwise.optional(),
   holdout: value.holdout.optional(),
   channels: list(channelSchema).check(
-    across((all) => all.length === 0 && fault("the table has no channels", "no_channels")),
+    across((all) => all.length === 0 && flaw("the table has no channels", "no_channels")),
   ),
   rules: list(rule).optional(),
 }).meta({ title: "Table" }) satisfies z.ZodType<Table> as z.ZodType<Table, TableInput>;

@@ -1,11 +1,12 @@
+import type { z } from "zod";
 import { limits } from "../../limits.js";
 import { knownCountry } from "../country.js";
-import { plainText } from "../decimal.js";
 import { parseDuration } from "../duration.js";
 import { parsePercent, tidyFee, tidyPercent } from "../fee.js";
 import { tidyHours } from "../hours.js";
 import { tidyInstant, tidyTimezone } from "../instant.js";
 import { formatMoney, knownCurrency, parseMoney } from "../money.js";
+import { plainText } from "../text.js";
 import {
   type ChannelStatus,
   capPeriods,
@@ -46,11 +47,11 @@ export const instant = scalar(tidyInstant, { examples: ["2027-02-01T01:00"] });
 export const timezone = scalar(tidyTimezone, { examples: ["Asia/Shanghai"] });
 export const money = scalar((typed) => formatMoney(parseMoney(typed)), { examples: ["50000 CNY"] });
 
-export const strategy = scalar((typed) => oneOf(typed, strategyNames), { enum: [...strategyNames] });
-export const otherwise = scalar((typed) => oneOf(typed, ["any", "refuse"]), { enum: ["any", "refuse"] });
-export const capPeriod = scalar((typed) => oneOf(typed, capPeriods), { enum: [...capPeriods] });
-export const ratePeriod = scalar((typed) => oneOf(typed, ratePeriods), { enum: [...ratePeriods] });
-export const codeOutcome = scalar((typed) => oneOf(typed, codeOutcomes), { enum: [...codeOutcomes] });
+export const strategy = choice(strategyNames);
+export const otherwise = choice(["any", "refuse"]);
+export const capPeriod = choice(capPeriods);
+export const ratePeriod = choice(ratePeriods);
+export const codeOutcome = choice(codeOutcomes);
 export const status = scalar((typed) => chineseStatuses.get(typed) ?? oneOf(typed, channelStatuses), {
   enum: [...channelStatuses],
 });
@@ -135,14 +136,18 @@ function readNumber(typed: string): number {
   return Math.abs(Number(plain));
 }
 
+function choice<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return scalar((typed) => oneOf(typed, words), { enum: [...words] });
+}
+
 function oneOf<const Word extends string>(typed: string, words: readonly Word[]): Word {
   const plain = plainText(typed).toLowerCase();
   const found = words.find((word) => word === plain);
   if (found) return found;
   // "inactive" is two letters away from "active", but is not a typo of it.
-  const slips = words.filter((word) => !plain.endsWith(word));
+  const candidates = words.filter((word) => !plain.endsWith(word));
   return refuse(
-    `${quote(typed)} is not one of ${words.join(", ")}${suggestion(plain, slips)}`,
+    `${quote(typed)} is not one of ${words.join(", ")}${suggestion(plain, candidates)}`,
     "not_one_of",
     { text: typed, choices: words.join(", ") },
   );

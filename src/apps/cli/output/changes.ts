@@ -1,4 +1,5 @@
 import type { TableChange } from "../../../table/changes.js";
+import { defaultValues } from "../../../table/changes.js";
 import { isReordered } from "../../../table/parts.js";
 import { grouped } from "./figures.js";
 import { plain } from "./text.js";
@@ -6,10 +7,6 @@ import { plain } from "./text.js";
 const LONGEST_VALUE = 100;
 const LEAD_IN = 30;
 const MOST_IDS = 20;
-const defaults = new Map([
-  ["status", "active"],
-  ["strategy", "weighted"],
-]);
 
 /**
  * The differences between two tables, one to a line. Adding or removing a key that has its default value is not listed.
@@ -48,9 +45,9 @@ function fieldLine({ channel, field, from, to }: TableChange): string[] {
   if (field === undefined) return [];
   if (channel === undefined && field === "channels")
     return isReordered(from as string[], to as string[]) ? ["channels reordered"] : [];
-  const unset = defaults.get(field) ?? "(none)";
+  const unset = defaultValues.get(field) ?? "(none)";
   const [before, after] = [inline(from ?? unset), inline(to ?? unset)];
-  if (defaults.has(field) && before === after) return [];
+  if (defaultValues.has(field) && before === after) return [];
 
   // Long values are shown from just before where they differ.
   let same = 0;

@@ -1,5 +1,5 @@
 import type { Outcome } from "../../../payments/types.js";
-import { plainText } from "../../../table/decimal.js";
+import { plainText } from "../../../table/text.js";
 import { quote, refuse } from "../../../table/wording.js";
 import type { Bill } from "./bills.js";
 

@@ -27,7 +27,7 @@ export interface WordCount {
   rows: number;
 }
 
-/** One fault, such as an unknown word, may be in every row. */
+/** One mistake, such as an unknown word, may be in every row. */
 const MOST_PROBLEMS = 10;
 
 /** Reads a CSV, TSV or xlsx file with one attempt to a row. Fails with `invalid_input`. */

@@ -1,8 +1,8 @@
-import { plainText } from "../../../table/decimal.js";
 import { currencyOf, money } from "../../../table/files/channels/cells.js";
 import { type DecimalMark, readDecimal } from "../../../table/files/numbers.js";
 import type { Cell } from "../../../table/files/rows.js";
 import { isCurrency, minorDigits } from "../../../table/money.js";
+import { plainText } from "../../../table/text.js";
 import { quote, refuse } from "../../../table/wording.js";
 import type { Column } from "./columns.js";
 

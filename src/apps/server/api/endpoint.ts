@@ -30,7 +30,7 @@ export interface Endpoint<Query extends z.ZodRawShape = z.ZodRawShape> {
   /** In bytes, where a body may be larger than a payment's. */
   bodyLimit?: number;
   response: z.ZodType | "text";
-  /** What `handle` may fail with, beyond `invalid_input` and the faults of a token or a body. */
+  /** What `handle` may fail with, beyond `invalid_input` and the errors about a token or a body. */
   errors?: ProblemCode[];
   handle(call: Call<z.output<z.ZodObject<Query>>>): unknown;
 }

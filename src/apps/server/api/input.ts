@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalid, type Problem, problemsOf } from "../../../errors.js";
+import { checked, invalid, type Problem } from "../../../errors.js";
 import { isMapping } from "../../../table/json.js";
 import { quote, suggestion } from "../../../table/wording.js";
 
@@ -23,13 +23,6 @@ export function fieldsIn(body: unknown = {}): unknown {
   // PHP has one type for lists and maps, and writes an empty one as a list.
   if (Array.isArray(body.attributes) && body.attributes.length === 0) body.attributes = {};
   return body;
-}
-
-/** Checks input that only the service reads, and that the library therefore never checks. */
-export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const { success, data, error } = schema.safeParse(input);
-  if (success) return data;
-  throw invalid("invalid_input", problemsOf(error));
 }
 
 /** Refuses a parameter that is not in `shape`: a filter that was silently ignored would give a wrong answer. */

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { PaydrawError } from "../../../errors.js";
+import { checked, PaydrawError } from "../../../errors.js";
 import { createRouter } from "../../../index.js";
 import type { Router } from "../../../router/types.js";
 import { memoryStore } from "../../../stores/memory/store.js";
 import type { Store } from "../../../stores/store.js";
 import type { Endpoint } from "../api/endpoint.js";
-import { checked } from "../api/input.js";
 import { addPastTotals, addTroubledPayments } from "./past.js";
 import { demoTable } from "./table.js";
 import { Traffic, type Troubles } from "./traffic.js";

@@ -1,10 +1,9 @@
 import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
-import { PaydrawError } from "../../../errors.js";
+import { checked, PaydrawError } from "../../../errors.js";
 import { limits } from "../../../limits.js";
 import type { EditOptions } from "../../../router/types.js";
 import type { Call } from "../api/endpoint.js";
-import { checked } from "../api/input.js";
 
 /** This also accepts a weak tag, which a compressing proxy makes, and one whose quotes a shell has removed. */
 const VERSION_TAG = /^(?:\*|(?:W\/)?"\d{1,15}"|\d{1,15})$/;

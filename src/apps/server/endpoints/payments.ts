@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { checked } from "../../../errors.js";
 import { observationSchema, paymentSchema, reportSchema, traitsSchema } from "../../../payments/schema.js";
 import type { Observation, Payment, PaymentTraits, Report } from "../../../payments/types.js";
 import { classify } from "../../../providers/classify.js";
 import { classifyInputSchema } from "../../../providers/schema.js";
 import { isMapping } from "../../../table/json.js";
 import { type Call, type Endpoint, endpoint } from "../api/endpoint.js";
-import { checked } from "../api/input.js";
 import {
   adviceSchema,
   choiceSchema,

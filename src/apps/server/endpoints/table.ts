@@ -1,5 +1,6 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
+import { checked } from "../../../errors.js";
 import { limits } from "../../../limits.js";
 import type { EditOptions, EditResult } from "../../../router/types.js";
 import { readUpload } from "../../../table/files/load-table.js";
@@ -12,7 +13,7 @@ import {
   tableSchema,
 } from "../../../table/schema.js";
 import { type Call, type Endpoint, endpoint } from "../api/endpoint.js";
-import { checked, wholeText } from "../api/input.js";
+import { wholeText } from "../api/input.js";
 import type { ProblemCode } from "../api/problems.js";
 import { editResultSchema, historyEntrySchema, previewSchema } from "../api/responses.js";
 import { named } from "../api/schemas.js";

@@ -45,8 +45,8 @@ export function checkSecret(
   const { max } = limits.tokenLength;
   if (typeof secret === "string" && secret.length >= min && secret.length <= max && /^[!-~]+$/.test(secret))
     return;
-  const fault = secret ? `must be ${min} to ${max} ASCII characters without spaces` : "is not set";
-  throw new PaydrawError("invalid_input", `${name} ${fault}: make one with openssl rand -hex 24`);
+  const flaw = secret ? `must be ${min} to ${max} ASCII characters without spaces` : "is not set";
+  throw new PaydrawError("invalid_input", `${name} ${flaw}: make one with openssl rand -hex 24`);
 }
 
 export function newTokens(): Tokens {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { systemClock } from "../../../clock.js";
-import { ifUnavailable, invalid, PaydrawError, problemsOf } from "../../../errors.js";
+import { checked, ifUnavailable, PaydrawError } from "../../../errors.js";
 import { limits } from "../../../limits.js";
 import type { PoolStore, Store } from "../../../stores/store.js";
 import { quote } from "../../../table/wording.js";
@@ -82,8 +82,7 @@ export class TokenRegistry {
 
   /** The answer is the only place where `token`, the secret, ever appears. */
   async create(input: unknown, by: string): Promise<TokenInfo & { token: string }> {
-    const { data: caller, error } = newTokenSchema.safeParse(input);
-    if (!caller) throw invalid("invalid_input", problemsOf(error));
+    const caller = checked(newTokenSchema, input);
     const token = newSecret();
     const info = { ...caller, createdAt: new Date().toISOString(), createdBy: by };
     await this.#update(({ tokens, revoked }) => {

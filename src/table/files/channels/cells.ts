@@ -1,8 +1,7 @@
-import { plainText } from "../../decimal.js";
-import { splitList } from "../../lists.js";
 import { ALL_MERCHANTS } from "../../merchants.js";
 import { isCurrency, knownCurrency } from "../../money.js";
-import { quote, refuse } from "../../wording.js";
+import { plainText, splitList } from "../../text.js";
+import { quote, refuse, refuseFormat } from "../../wording.js";
 import { type DateOrder, inZoneOf, offsetOfUnit, readDate } from "../dates.js";
 import { type DecimalMark, readDecimal } from "../numbers.js";
 import type { Cell } from "../rows.js";
@@ -107,11 +106,7 @@ export function rateLimit(
   const per = /^(s|sec|second|[tq]ps|秒)$/i.test(period)
     ? "second"
     : /^(min|minute|分钟?)$/i.test(period) && "minute";
-  if (!per || figure === "")
-    refuse(`${quote(cell.text)} is not a rate such as "100/second" or "6000/minute"`, "bad_format", {
-      text: cell.text,
-      example: "100/second",
-    });
+  if (!per || figure === "") refuseFormat(cell.text, "a rate", "100/second", "6000/minute");
   return { per, count: readDecimal({ ...cell, text: figure }, mark) };
 }
 
@@ -194,11 +189,7 @@ export function money(cell: Cell, { mark, unit, currency: ofRow }: Context): str
     /^([^\d\s.,+-]*) ?([+-]?[\d.,](?:[\d.,' ’]*\d)?(?:E\+\d+)?(?: ?[万亿])?) ?(\D*)$/.exec(
       plainText(cell.text),
     ) ?? [];
-  if (figure === undefined || (before && after))
-    refuse(`${quote(cell.text)} is not an amount such as "19.99 CNY"`, "bad_format", {
-      text: cell.text,
-      example: "19.99 CNY",
-    });
+  if (figure === undefined || (before && after)) refuseFormat(cell.text, "an amount", "19.99 CNY");
   // ¥ and $ each stand for several currencies, so the header or the row has to say which.
   const own = (before || after)?.replace(/^[¥$]$/, "");
   // A header's 万元 is for bare figures only: "5000 CNY" under it is 5000.

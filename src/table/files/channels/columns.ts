@@ -74,7 +74,7 @@ const kinds = [
 ];
 
 /** The period of the cap in each slot above. */
-export const capPeriods = ["day", "day", "month", "month", "hour", "hour"];
+export const periodOfSlot = ["day", "day", "month", "month", "hour", "hour"];
 
 const byName = new Map(
   kinds.flatMap((column) =>

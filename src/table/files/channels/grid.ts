@@ -1,5 +1,5 @@
 import { limits } from "../../../limits.js";
-import { fault } from "../../wording.js";
+import { flaw } from "../../wording.js";
 import { fileError } from "../file.js";
 import { readHeader } from "../headers.js";
 import { emptyCell, type Merge, type Row } from "../rows.js";
@@ -23,14 +23,14 @@ export async function readGrid(bytes: Uint8Array, file: string, encoding: string
     headerHint: "name the columns, as in id,name,weight,fee,status or 渠道ID,渠道名称,权重,费率,当前状态",
     onHeader(header, delimiter) {
       if (!header.cells.some(({ text }) => namesId(readHeader(text).name)))
-        throw fileError(file, fault("needs a column named id or 渠道ID", "no_header"), header.number);
+        throw fileError(file, flaw("needs a column named id or 渠道ID", "no_header"), header.number);
       Object.assign(grid, { header, delimiter });
     },
     onRow(row) {
       if (grid.rows.push(row) > limits.channels)
         throw fileError(
           file,
-          fault(`has more than the limit of ${limits.channels} channels`, "too_many", {
+          flaw(`has more than the limit of ${limits.channels} channels`, "too_many", {
             limit: limits.channels,
           }),
           row.number,

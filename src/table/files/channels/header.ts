@@ -1,5 +1,5 @@
 import type { Problem } from "../../../errors.js";
-import { type Fault, fault, quote } from "../../wording.js";
+import { type Flaw, flaw, quote } from "../../wording.js";
 import { readHeader } from "../headers.js";
 import type { Row } from "../rows.js";
 import {
@@ -47,7 +47,7 @@ export function readColumns(header: Row, filled: Set<number>): { columns: Column
   const headers = header.cells.map(({ text }) => ({ text, ...readHeader(text) }));
   const hasId = headers.some(({ name }) => columnNamed(name) === idColumn);
   const columns: Column[] = [];
-  const faults: [field: string, found: Fault][] = [];
+  const flaws: [field: string, found: Flaw][] = [];
 
   for (const [index, { text, name, unit }] of headers.entries()) {
     if (text.startsWith("#") || noteHeader.test(name)) continue;
@@ -56,12 +56,11 @@ export function readColumns(header: Row, filled: Set<number>): { columns: Column
     const field = quote(text).slice(1, -1);
     if (!kind) {
       // Passing over a column could lose a cap or a status without a word.
-      if (text !== "" && filled.has(index))
-        faults.push([field, fault(unknownColumn(name), "unknown_column")]);
+      if (text !== "" && filled.has(index)) flaws.push([field, flaw(unknownColumn(name), "unknown_column")]);
     } else if (columns.some((column) => column.kind === kind)) {
-      faults.push([
+      flaws.push([
         field,
-        fault(
+        flaw(
           `is a second column for ${englishHeader(kind)}; to have one passed over, start its header with "#"`,
           "duplicate",
           { text },
@@ -78,7 +77,7 @@ export function readColumns(header: Row, filled: Set<number>): { columns: Column
       });
     }
   }
-  return { columns, problems: faults.map(([field, found]) => ({ row: header.number, field, ...found })) };
+  return { columns, problems: flaws.map(([field, found]) => ({ row: header.number, field, ...found })) };
 }
 
 function unknownColumn(name: string): string {

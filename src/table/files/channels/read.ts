@@ -1,13 +1,13 @@
 import { PaydrawError, type Problem } from "../../../errors.js";
 import { limits } from "../../../limits.js";
 import { fieldName, type Locate } from "../../check.js";
-import { fault, faultOf, refuse } from "../../wording.js";
+import { flaw, flawOf, refuse } from "../../wording.js";
 import { dateOrderOf } from "../dates.js";
 import type { RemovedLimit, TableFile } from "../lay-over.js";
 import { decimalMarkOf } from "../numbers.js";
 import { type Cell, checkHasValue, emptyCell, type Row } from "../rows.js";
 import * as readers from "./cells.js";
-import { capPeriods, columnAt, currencyColumn, englishHeader } from "./columns.js";
+import { columnAt, currencyColumn, englishHeader, periodOfSlot } from "./columns.js";
 import { readGrid } from "./grid.js";
 import { type Column, readColumns } from "./header.js";
 import { channelRows, isEmptyMark } from "./rows.js";
@@ -46,7 +46,7 @@ export async function readChannelSheet(
         problems.push({
           row: row.number,
           field: key,
-          ...fault(`a table has one ${key}, and row ${first.row} gives another`, "rows_disagree", {
+          ...flaw(`a table has one ${key}, and row ${first.row} gives another`, "rows_disagree", {
             row: first.row,
           }),
         });
@@ -107,7 +107,7 @@ function readRow(row: Row, columns: Column[], conventions: Conventions, problems
       setAt(fields, kind.path, kind.read(cell, { ...conventions, unit, currency }));
     } catch (error) {
       if (!(error instanceof PaydrawError)) throw error;
-      problems.push({ row: row.number, field, ...faultOf(error) });
+      problems.push({ row: row.number, field, ...flawOf(error) });
     }
   }
   return fields;
@@ -122,7 +122,7 @@ function removedLimitsOf({ cells }: Row, columns: Column[], fields: Fields): Rem
     );
     const value = path.reduce<unknown>((inner, step) => (inner as Fields | undefined)?.[step], fields);
     if (!isLimit || value !== undefined || /^([\p{P}\s]*|n\/?a)$/iu.test(text.replace("*", "all"))) return [];
-    return [path[0] === "caps" ? path.with(1, capPeriods[Number(path[1])]!) : path];
+    return [path[0] === "caps" ? path.with(1, periodOfSlot[Number(path[1])]!) : path];
   });
 }
 
@@ -140,6 +140,6 @@ function withCapList({ caps, ...channel }: Fields): Fields {
   if (!caps) return channel;
   return {
     ...channel,
-    caps: Object.entries(caps).map(([slot, cap]) => ({ per: capPeriods[Number(slot)], ...cap })),
+    caps: Object.entries(caps).map(([slot, cap]) => ({ per: periodOfSlot[Number(slot)], ...cap })),
   };
 }

@@ -1,6 +1,6 @@
 import type { Problem } from "../../../errors.js";
-import { plainText } from "../../decimal.js";
-import { fault, quote } from "../../wording.js";
+import { plainText } from "../../text.js";
+import { flaw, quote } from "../../wording.js";
 import { isSpreadsheetError, isTotal, type Row, repeatsHeader } from "../rows.js";
 import { idColumn } from "./columns.js";
 import type { Grid } from "./grid.js";
@@ -35,7 +35,7 @@ export function channelRows(
       problems.push({
         row: row.number,
         field,
-        ...fault(`${quote(texts[0]!)} looks like ${label}, not a channel: delete the row`, "not_a_channel", {
+        ...flaw(`${quote(texts[0]!)} looks like ${label}, not a channel: delete the row`, "not_a_channel", {
           text: texts[0]!,
         }),
       });
@@ -52,7 +52,7 @@ function strayCells({ number, cells }: Row, header: Row): Problem[] {
   const firstNamed = header.cells.findIndex(({ text }) => text !== "");
   const index = cells.findIndex(({ text }, at) => at > firstNamed && text !== "" && !header.cells[at]?.text);
   if (index < 0) return [];
-  const found = fault(
+  const found = flaw(
     "has a value but no header; if a cell has a comma in it, put the cell in quotes",
     "extra_cell",
   );
@@ -68,7 +68,7 @@ function splitFigures({ number, cells }: Row, idIndex: number): Problem[] {
     (_, at) => at !== idIndex && /^\D*\d+,(\d+|\d{3}\.\d+)([^\d.].*)?$/.test(joined(at)),
   );
   if (index < 0) return [];
-  const found = fault(
+  const found = flaw(
     `the row has more cells than the header; if ${quote(joined(index))} is one figure, put it in quotes`,
     "extra_cell",
   );

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { decode, Parser } from "saxen";
 import { type Entry, fromBufferPromise } from "yauzl";
 import { limits } from "../../../limits.js";
-import { fault } from "../../wording.js";
+import { flaw } from "../../wording.js";
 import { fileError, tooMany } from "../file.js";
 
 export type Attributes = Record<string, string | undefined>;
@@ -44,7 +44,7 @@ export async function openArchive(bytes: Uint8Array, file: string, maxBytes: num
     if (unpacked > maxBytes)
       throw fileError(
         file,
-        fault(`unpacks to more than the limit of ${maxBytes / 2 ** 20} MiB`, "file_too_large", {
+        flaw(`unpacks to more than the limit of ${maxBytes / 2 ** 20} MiB`, "file_too_large", {
           mebibytes: maxBytes / 2 ** 20,
         }),
       );

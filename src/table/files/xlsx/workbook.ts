@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { decode } from "saxen";
 import { PaydrawError } from "../../../errors.js";
 import { limits } from "../../../limits.js";
-import { fault } from "../../wording.js";
+import { flaw } from "../../wording.js";
 import { fileError } from "../file.js";
 import { findHeader } from "../headers.js";
 import { isBlank, type Merge, type Row, type SheetLayout, type SheetOptions } from "../rows.js";
@@ -29,7 +29,7 @@ export async function readWorkbook(
     if (cause instanceof PaydrawError) throw cause;
     const message =
       "is not a readable xlsx workbook: it is damaged, has a password, is another format renamed, or is a zip file to unpack first";
-    throw Object.assign(fileError(file, fault(message, "bad_workbook")), { cause });
+    throw Object.assign(fileError(file, flaw(message, "bad_workbook")), { cause });
   }
 }
 

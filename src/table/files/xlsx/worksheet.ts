@@ -1,5 +1,5 @@
 import { limits } from "../../../limits.js";
-import { fault } from "../../wording.js";
+import { flaw } from "../../wording.js";
 import { fileError, tooMany } from "../file.js";
 import { type Cell, emptyCell, type Merge, type Row } from "../rows.js";
 import { type Attributes, isTrue, type XmlHandlers } from "./archive.js";
@@ -62,7 +62,7 @@ export function worksheetHandlers(file: string, lookups: Lookups, { onRow, onMer
       else if (tag === "sheetCalcPr" && sheetHasFormula && isTrue(attributes().fullCalcOnLoad))
         throw fileError(
           file,
-          fault("has formulas that were never calculated: open it in Excel and save it", "no_value"),
+          flaw("has formulas that were never calculated: open it in Excel and save it", "no_value"),
         );
       else {
         hasValue ||= tag === "v";
