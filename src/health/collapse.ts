@@ -17,11 +17,12 @@ const LEFT = { supposed: 0.05, most: 1 / 8, mostAlone: 1 / 50 };
  */
 const EVIDENCE = { usual: 14, halved: 5.5, competitors: 9, outright: 4 };
 /**
- * As in a sequential probability ratio test, more orders are wanted while the evidence against a halved conversion
- * is between two bounds. None is wanted while those too young to judge are more than a part of the others, nor
- * once several have been paid, which suggests slow payers and not a block.
+ * As in a sequential test, more orders are wanted once so many payments are missing. None is wanted while those too
+ * young to judge are more than a part of the others, nor once several have been paid, which suggests slow payers.
  */
-const UNDECIDED = { from: 2, until: 2 * EVIDENCE.halved, youngPart: 1 / 4, mostPaid: 1 };
+const UNDECIDED = { missing: 1.5, youngPart: 1 / 2, mostPaid: 1 };
+/** Orders are enough if, left unpaid, they make so many proofs: where the channel stands out, and where it does not yet. */
+const ENOUGH = { standingOut: 1.1, otherwise: 2 };
 /** Competitors that have kept less than this part of their usual conversion are in the same trouble. */
 const COMPETITORS_KEEP = 0.35;
 /** A stretch may begin with a few orders that went unpaid by chance, so competitors are judged from this far into it. */
@@ -37,7 +38,7 @@ const OF_COMPETITORS = 1 / 3;
 /** With no competitor to compare with, so many times the usual flow of orders is taken for a flood. */
 const FLOOD = 3;
 /** The CUSUM runs back in time at the channel's overall conversion, and stops once it is this far below its peak. */
-const SEARCH = { leastRate: 0.1, leastEvidence: 4, givesUpAfter: 30 };
+const SEARCH = { leastRate: 0.1, givesUpAfter: 30 };
 
 export interface Collapse {
   /** The orders since the collapse began, and how many of them were paid. */
@@ -46,6 +47,12 @@ export interface Collapse {
   /** How many would usually have been paid by now. */
   expected: number;
   isObserved: boolean;
+}
+
+/** Against a channel's usual conversion, and against half of that. */
+interface Evidence {
+  usual: number;
+  halved: number;
 }
 
 /** Some of a channel's orders by one method. */
@@ -76,6 +83,7 @@ export function collapseOf(
   const own = { orders: 0, paid: 0, due: 0, expected: 0, usualOrders: 0 };
   const others = { orders: 0, paid: 0, due: 0, expected: 0 };
   const evidence = { usual: 0, halved: 0 };
+  const evidenceIfNonePays = { usual: 0, halved: 0 };
   for (const cohorts of methods) {
     const competitors = channel.competitorsFor(cohorts).filter((other) => !isEjected(other.channel.id));
     const stretch = stretchFrom(cohorts, from, now);
@@ -93,9 +101,8 @@ export function collapseOf(
       isProven ? usual * (1 - past.paid ** -0.5) : usual * OF_COMPETITORS,
     );
     const { due } = stretchFrom(cohorts, from, now, isProven ? SLOWER.proven : SLOWER.unproven);
-    const unpaid = Math.max(0, due - stretch.paid);
-    evidence.usual += unpaid * evidenceOfUnpaid(cautious) + stretch.paid * Math.log(LEFT.supposed);
-    evidence.halved += unpaid * evidenceOfUnpaid(cautious / 2) + stretch.paid * Math.log(LEFT.supposed);
+    addEvidence(evidence, due, stretch.paid, cautious);
+    addEvidence(evidenceIfNonePays, stretch.orders, stretch.paid, cautious);
 
     own.orders += stretch.orders;
     own.due += stretch.due;
@@ -114,7 +121,6 @@ export function collapseOf(
     for (const { heardAt, paid } of all) if (heardAt >= from) own.paid += paid;
   if (own.paid > LEFT.most * own.expected) return undefined;
 
-  const hasStopped = evidence.usual >= EVIDENCE.usual && evidence.halved >= EVIDENCE.halved;
   const areOthersPaid = others.paid > 0 && others.paid >= COMPETITORS_KEEP * others.expected;
   const standsOut =
     others.orders === 0
@@ -122,15 +128,15 @@ export function collapseOf(
       : areOthersPaid &&
         contrast(own, others, "expected") >= EVIDENCE.competitors &&
         contrast(own, others, "due") >= EVIDENCE.outright;
-  if (hasStopped && standsOut) {
+  if (partOfProof(evidence) >= 1 && standsOut) {
     const isObserved = methods.every((cohorts) => cohorts.isObserved);
     return { orders: own.orders, paid: own.paid, expected: own.expected, isObserved };
   }
   const isUndecided =
     areOthersPaid &&
     own.paid <= UNDECIDED.mostPaid &&
-    evidence.halved >= UNDECIDED.from &&
-    evidence.halved < UNDECIDED.until;
+    own.expected - own.paid >= UNDECIDED.missing &&
+    partOfProof(evidenceIfNonePays) < (standsOut ? ENOUGH.standingOut : ENOUGH.otherwise);
   return isUndecided && own.orders - own.due < UNDECIDED.youngPart * own.due ? "undecided" : undefined;
 }
 
@@ -140,24 +146,34 @@ function onset(methods: Cohorts[], now: number, since: number): number | undefin
     const curve = method.timeToPay as TimeToPay;
     const leastWaitMs = Math.max(LEAST_WAIT.ms, LEAST_WAIT.medians * curve.quantile(0.5));
     const overall = rateOf([stretchFrom(method, Number.NEGATIVE_INFINITY, now)]);
-    const perUnpaid = evidenceOfUnpaid(Math.min(PAST.mostRate, Math.max(SEARCH.leastRate, overall)));
-    return method.all.map((cohort) => ({ cohort, curve, leastWaitMs, perUnpaid }));
+    const rate = Math.min(PAST.mostRate, Math.max(SEARCH.leastRate, overall));
+    return method.all.map((cohort) => ({ cohort, curve, leastWaitMs, rate }));
   });
   cohorts.sort((a, b) => b.cohort.heardAt - a.cohort.heardAt);
-  let best = { evidence: SEARCH.leastEvidence, from: undefined as number | undefined };
+  let best = { evidence: 0, from: undefined as number | undefined };
   let evidence = 0;
-  for (const { cohort, curve, leastWaitMs, perUnpaid } of cohorts) {
+  for (const { cohort, curve, leastWaitMs, rate } of cohorts) {
     const waited = now - cohort.heardAt;
     if (cohort.heardAt < since || evidence < best.evidence - SEARCH.givesUpAfter) break;
-    const unpaid = Math.max(0, cohort.opened * curve.paidBy(waited) - cohort.converted);
-    evidence += unpaid * perUnpaid + cohort.converted * Math.log(LEFT.supposed);
+    evidence += evidenceAgainst(rate, cohort.opened * curve.paidBy(waited), cohort.converted);
     if (evidence > best.evidence && waited >= leastWaitMs) best = { evidence, from: cohort.heardAt };
   }
   return best.from;
 }
 
-function evidenceOfUnpaid(usualRate: number): number {
-  return Math.log((1 - LEFT.supposed * usualRate) / (1 - usualRate));
+/** The log-likelihood ratio of a collapse to a conversion of `rate`. */
+function evidenceAgainst(rate: number, due: number, paid: number): number {
+  const perUnpaid = Math.log((1 - LEFT.supposed * rate) / (1 - rate));
+  return Math.max(0, due - paid) * perUnpaid + paid * Math.log(LEFT.supposed);
+}
+
+function addEvidence(evidence: Evidence, due: number, paid: number, usualRate: number): void {
+  evidence.usual += evidenceAgainst(usualRate, due, paid);
+  evidence.halved += evidenceAgainst(usualRate / 2, due, paid);
+}
+
+function partOfProof({ usual, halved }: Evidence): number {
+  return Math.min(usual / EVIDENCE.usual, halved / EVIDENCE.halved);
 }
 
 function stretchFrom({ all, timeToPay }: Cohorts, from: number, now: number, slower = 1): Stretch {

@@ -63,6 +63,34 @@ describe("a channel whose orders stop being paid", () => {
     expect(shop.events).toMatchObject([{ type: "ejected", channel: "a" }]);
   });
 
+  test.each([
+    ["two orders a second", 2, 420],
+    ["one order a minute", 1 / 60, 9 * 3_600],
+  ])("under adaptive, is ejected though it never worked, at %s", async (_, perSecond, seconds) => {
+    for (let seed = 1; seed <= 3; seed++) {
+      const shop = await shopWith({ strategy: "adaptive", channels: pair }, { seed });
+      const { a } = await shop.sell({ seconds, perSecond, payers: blocked });
+      expect(shop.events).toMatchObject([{ type: "ejected", channel: "a" }]);
+      expect(shop.events[0]!.reason).toMatch(/^0 of its last \d+ orders paid/);
+      expect(a).toBeLessThan(90);
+
+      await shop.sell({ seconds: 3 * seconds, perSecond });
+      expect(shop.status("a").state).toBe("active");
+    }
+  });
+
+  test("under adaptive, is ejected though it had only trials", async () => {
+    for (let seed = 1; seed <= 3; seed++) {
+      const shop = await shopWith({ strategy: "adaptive", channels: pair }, { seed });
+      const worse = { seconds: 450, perSecond: 2, payers: onA({ conversion: 0.5 }) };
+      await shop.sell(worse);
+      expect((await shop.sell(worse)).a ?? 0).toBeLessThan(90);
+      const { a } = await shop.sell({ seconds: 1_500, perSecond: 2, payers: blocked });
+      expect(shop.events).toMatchObject([{ type: "ejected", channel: "a" }]);
+      expect(a).toBeLessThan(65);
+    }
+  });
+
   test("gives way to the next tier, and still takes what no other can", async () => {
     const shop = await shopWith({ channels: pair, rules: [{ when: {}, use: [{ a: 1 }, { b: 1 }] }] });
     await shop.sell({ seconds: 300, perSecond: 1 });
@@ -137,6 +165,17 @@ describe("nobody is ejected by", () => {
     await shop.sell({ seconds: 900, perSecond: 2, payers: onA({ conversion: 0.7, medianSeconds }) });
     expect(shop.events).toEqual([]);
     expect(shop.status("a").conversionRate).toBeCloseTo(0.7, 0.6);
+  });
+
+  test.each<[string, Payers]>([
+    ["converts a third as well", { conversion: 0.23 }],
+    ["has payers who are ten times as slow", { conversion: 0.7, medianSeconds: 180 }],
+  ])("adaptive's trials of a new account that %s", async (_, payers) => {
+    for (let seed = 1; seed <= 3; seed++) {
+      const shop = await shopWith({ strategy: "adaptive", channels: pair }, { seed });
+      await shop.sell({ seconds: 600, perSecond: 2, payers: onA(payers) });
+      expect(shop.events).toEqual([]);
+    }
   });
 
   test("a method that always converts less, or bank debits that take days", async () => {
