@@ -11,10 +11,12 @@ const HEALTH = "health";
 export const HEALTH_REVISION = "health:revision";
 const FORMAT = 1;
 
+type Standings = [channel: string, state: BreakerState][];
+
 interface HealthDocument {
   format: number;
   revision: number;
-  standings: [channel: string, state: BreakerState][];
+  standings: Standings;
 }
 
 export interface Breaker {
@@ -93,6 +95,14 @@ export class HealthRegistry {
     });
   }
 
+  /** Drops every other channel from the fleet's document, so one that is added again starts as active. */
+  async keepOnly(channels: ReadonlySet<string>): Promise<void> {
+    // A channel that appears during a retry may be of a table that this router has yet to see.
+    const gone = new Set([...this.breakers.keys()].filter((id) => !channels.has(id)));
+    while (this.#standings.some(([id]) => gone.has(id)))
+      await this.#replace(this.#standings.filter(([id]) => !gone.has(id)));
+  }
+
   /** Takes the store's document, or puts this one back where the store has lost it. */
   async refresh(): Promise<void> {
     const [text, revisionText] = (await this.#needs.store.read({ documents: [HEALTH, HEALTH_REVISION] }))
@@ -117,31 +127,33 @@ export class HealthRegistry {
   }
 
   async #write(channel: string, next: Move): Promise<boolean> {
-    const { store, clock, eventLog } = this.#needs;
     for (;;) {
       const before = this.breakers.get(channel)?.state;
       const after = next(before);
       if (!after) return false;
-      const states = new Map([...this.breakers].map(([id, { state }]) => [id, state])).set(channel, after);
-      const document: HealthDocument = {
-        format: FORMAT,
-        revision: this.#revision + 1,
-        standings: [...states],
-      };
-      const [text, revisionText] = [JSON.stringify(document), `${document.revision}:${clock.now()}`];
-      const event = eventOf(channel, before, after);
-      const isWritten = await store.change({
-        expect: { [HEALTH]: this.#text },
-        set: { [HEALTH]: text, [HEALTH_REVISION]: revisionText },
-        append: event && eventLog.entry(...event),
-        announce: true,
-      });
-      if (isWritten) {
-        this.#adopt(text, revisionText);
-        return true;
-      }
-      await this.refresh();
+      const states = new Map(this.#standings).set(channel, after);
+      if (await this.#replace([...states], eventOf(channel, before, after))) return true;
     }
+  }
+
+  get #standings(): Standings {
+    return Array.from(this.breakers, ([id, { state }]) => [id, state]);
+  }
+
+  /** False if another router wrote first, whose document is then taken. */
+  async #replace(standings: Standings, event?: HealthEvent): Promise<boolean> {
+    const { store, clock, eventLog } = this.#needs;
+    const document: HealthDocument = { format: FORMAT, revision: this.#revision + 1, standings };
+    const [text, revisionText] = [JSON.stringify(document), `${document.revision}:${clock.now()}`];
+    const isWritten = await store.change({
+      expect: { [HEALTH]: this.#text },
+      set: { [HEALTH]: text, [HEALTH_REVISION]: revisionText },
+      append: event && eventLog.entry(...event),
+      announce: true,
+    });
+    if (isWritten) this.#adopt(text, revisionText);
+    else await this.refresh();
+    return Boolean(isWritten);
   }
 
   /** False if the document is older than the one held. */

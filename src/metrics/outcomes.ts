@@ -17,6 +17,10 @@ export class OutcomeCounts {
     counts[outcomes.indexOf(outcome)]!++;
   }
 
+  keepOnly(channels: ReadonlySet<string>): void {
+    for (const channel of this.#counts.keys()) if (!channels.has(channel)) this.#counts.delete(channel);
+  }
+
   samples(): Samples {
     const channels = Array.from(this.#counts, ([id, counts]) => ({ id, counts }));
     return severalPerChannel(channels, ({ counts }, add) => {

@@ -41,6 +41,12 @@ export class Shares {
     return at === undefined ? undefined : Math.min(at, now);
   }
 
+  /** Forgets when any other channel was last used. */
+  keepOnly(channels: ReadonlySet<string>): void {
+    for (const channel of this.#lastUsedAt.keys())
+      if (!channels.has(channel)) this.#lastUsedAt.delete(channel);
+  }
+
   save(): SavedShares {
     return {
       slices: [...this.#slices].map(([number, { counts }]) => ({

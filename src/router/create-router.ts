@@ -165,6 +165,11 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
     if (settings.table && (seed.isIgnored || !losses.fence))
       seed.isIgnored = diffTables(settings.table, version.table).length > 0;
     checks.follow(version.table.channels);
+    const ids = new Set(version.table.channels.map(({ id }) => id));
+    learning.follow(ids);
+    outcomes.keepOnly(ids);
+    picker.selections.keepOnly(ids);
+    health.keepOnly(ids).catch(failed);
   };
   feedback.on("table", (version) => {
     follow(version);

@@ -128,5 +128,6 @@ function optionsFor(
 ): SelectionOptions {
   refuseStrayMerchant(payment?.merchant, snapshot.table.table, "invalid_payment");
   const key = payment?.stickyKey ?? payment?.id;
-  return { offline, now, isHeldOut: key !== undefined && cohortOf(snapshot, key)?.isHeldOut };
+  const isHeldOut = key !== undefined && cohortOf(snapshot, key)?.isHeldOut;
+  return { offline, now, isHeldOut, isHypothetical: true };
 }

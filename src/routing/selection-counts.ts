@@ -45,6 +45,10 @@ export class SelectionCounts {
     return this.#totals.get(channel)?.count ?? 0;
   }
 
+  keepOnly(channels: ReadonlySet<string>): void {
+    for (const channel of this.#totals.keys()) if (!channels.has(channel)) this.#totals.delete(channel);
+  }
+
   passOn(): void {
     for (const [index, count] of this.picks.entries()) {
       if (count === 0) continue;

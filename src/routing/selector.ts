@@ -30,6 +30,8 @@ export interface SelectionOptions {
   offline?: { capShare: number };
   /** The payment is in the holdout, so the strategy has no say. */
   isHeldOut?: boolean;
+  /** Nobody is paying, so the strategy must learn nothing from the payment. */
+  isHypothetical?: boolean;
   /** When an attempt would be handed out. Missing: none is, so no channel is ruled out by its rate limit. */
   now?: number;
   /** Channels whose rate limits the store has just said are full. */
@@ -98,7 +100,7 @@ export class CandidateSelector {
     if (selection.tier === undefined || this.#options.offline) return selection;
     const { count, indexes, weights } = selection;
     const { ramp, strategy } = this.#snapshot;
-    if (!this.#options.isHeldOut) strategy.weigh(selection, this.#payment);
+    if (!this.#options.isHeldOut) strategy.weigh(selection, this.#payment, this.#options.isHypothetical);
     for (let place = 0; place < count; place++) weights[place]! *= ramp[indexes[place]!]!;
     return selection;
   }

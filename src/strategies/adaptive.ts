@@ -28,6 +28,8 @@ const SOME_AMOUNT = 10_000;
 const PROBE = { usualGap: 0.05, mostPaymentsBetween: 180 };
 /** Not every order is paid, so such a channel is probed about once a minute, if that is a small part of the traffic. */
 const ORDER_PROBE = { everySeconds: 50, leastPaymentsBetween: 25 };
+/** An account that has never been paid is probed so many times less often, since it waits for someone to mend it. */
+const NEVER_PAID_RARER = 4;
 
 /** What one channel offers for the payment in hand. */
 interface Offer {
@@ -78,13 +80,15 @@ export class Adaptive extends Weighted {
     this.#estimates = view.terms.map(() => undefined);
   }
 
-  override weigh(candidates: Candidates, payment: PaymentTraits | undefined): void {
+  override weigh(candidates: Candidates, payment: PaymentTraits | undefined, isHypothetical = false): void {
     const hasRebates = this.#pacing.pursuits.size > 0;
-    const ranking = this.#rank(candidates, payment);
-    if (hasRebates && payment?.amount && this.#payments++ % PAYMENTS_PER_SURVEY === 0) {
+    const traffic = isHypothetical ? undefined : payment;
+    const ranking = this.#rank(this.view.compete(candidates, traffic), candidates, payment);
+    if (traffic?.amount !== undefined) this.#noteAmount(ranking, traffic.amount, traffic.currency);
+    if (hasRebates && traffic?.amount && this.#payments++ % PAYMENTS_PER_SURVEY === 0) {
       const unpaced = { ...candidates, weights: [...candidates.weights] };
-      this.#bound(unpaced, payment, undefined);
-      this.#pacing.survey(unpaced, payment.amount, payment.currency);
+      this.#bound(unpaced, traffic, undefined);
+      this.#pacing.survey(unpaced, traffic.amount, traffic.currency);
     }
     if (this.#isBounded || hasRebates) this.#bound(candidates, payment, ranking);
   }
@@ -92,7 +96,7 @@ export class Adaptive extends Weighted {
   override explain({ count, indexes, weights }: Candidates, payment: PaymentTraits | undefined): Factor[][] {
     const { terms } = this.view;
     const live = { count, indexes, weights: [...weights] };
-    const ranking = this.#rank(live, payment);
+    const ranking = this.#rank(this.view.compete(live, undefined), live, payment);
     const { offers, leader } = ranking;
     const ranked = offers.map(({ value }, place) => (value > leader.value ? 1 : live.weights[place]!));
     const least =
@@ -124,6 +128,7 @@ export class Adaptive extends Weighted {
     let wait = Math.min(PROBE.mostPaymentsBetween, Math.sqrt((2 * paymentsOut) / PROBE.usualGap));
     const inTime = ORDER_PROBE.everySeconds / group.secondsPerAttempt;
     if (inTime >= ORDER_PROBE.leastPaymentsBetween && opensOrders) wait = Math.min(wait, inTime);
+    if (opensOrders && paidAtAge === 0) wait *= NEVER_PAID_RARER;
     return Math.max((age - usedAtAge) / group.agePerAttempt, statistics.passOver()) >= wait;
   }
 
@@ -179,9 +184,7 @@ export class Adaptive extends Weighted {
   }
 
   /** Sets each weight to the channel's odds against the leader. What it gives holds until it is next called. */
-  #rank(candidates: Candidates, payment: PaymentTraits | undefined): Ranking {
-    const { count, indexes, weights } = candidates;
-    const group = this.view.compete(candidates, payment);
+  #rank(group: Group, { count, indexes, weights }: Candidates, payment: PaymentTraits | undefined): Contest {
     const contest = this.#contestOf(group, indexes);
     const { offers } = contest;
     const columns = payment ? this.#prospectsOf(contest, payment) : [];
@@ -242,8 +245,12 @@ export class Adaptive extends Weighted {
 
   #smallness({ amounts }: Contest, payment: PaymentTraits | undefined): Smallness {
     if (payment?.amount === undefined) return AVERAGE;
-    if (!amounts.has(payment.currency)) amounts.set(payment.currency, new Amounts());
-    return amounts.get(payment.currency)!.smallness(payment.amount, this.view.statistics.round);
+    return amounts.get(payment.currency)?.smallness(payment.amount, this.view.statistics.round) ?? AVERAGE;
+  }
+
+  #noteAmount({ amounts }: Contest, amount: number, currency: string | undefined): void {
+    if (!amounts.has(currency)) amounts.set(currency, new Amounts());
+    amounts.get(currency)!.add(amount);
   }
 
   #worth(index: number, payment: PaymentTraits | undefined): number {

@@ -36,6 +36,7 @@ export class Learning {
   readonly #alarm: Alarm;
   /** Whether any weights stand on the statistics as they are now. */
   #isWatched = false;
+  #channelsInTable: ReadonlySet<string> = new Set();
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -56,6 +57,12 @@ export class Learning {
     if (context.table.strategy === "adaptive") return new Adaptive(view);
     if (context.table.strategy === "quality") return new Quality(view);
     return new Weighted(view);
+  }
+
+  /** Call with the channels of each live table. A removed one is kept until the next, so that a rollback loses nothing. */
+  follow(channels: ReadonlySet<string>): void {
+    this.#statistics.keepOnly(new Set([...this.#channelsInTable, ...channels]));
+    this.#channelsInTable = channels;
   }
 
   /** Counts what a committed change to a payment says of its channels. */

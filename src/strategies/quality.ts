@@ -50,9 +50,9 @@ export class Quality extends Weighted {
     this.#feeWeights = hasDerivedWeights(table) ? baseWeights(table) : undefined;
   }
 
-  override weigh(candidates: Candidates, payment: PaymentTraits | undefined): void {
+  override weigh(candidates: Candidates, payment: PaymentTraits | undefined, isHypothetical = false): void {
     const { indexes, weights } = candidates;
-    const { figures, fastestMs, floor } = this.#scoresOf(candidates, payment);
+    const { figures, fastestMs, floor } = this.#scoresOf(candidates, isHypothetical ? undefined : payment);
     figures.forEach((own, place) => {
       weights[place]! *= this.#rebateFactor(candidates, place, own) * Math.max(floor, score(own, fastestMs));
     });
@@ -63,11 +63,11 @@ export class Quality extends Weighted {
       );
   }
 
-  override explain(candidates: Candidates, payment: PaymentTraits | undefined): Factor[][] {
+  override explain(candidates: Candidates): Factor[][] {
     const { count, indexes, weights } = candidates;
     const live = [...weights];
-    this.weigh({ count, indexes, weights: live }, payment);
-    const { figures, fastestMs, floor } = this.#scoresOf(candidates, payment);
+    this.weigh({ count, indexes, weights: live }, undefined);
+    const { figures, fastestMs, floor } = this.#scoresOf(candidates, undefined);
     return figures.map((own, place) => {
       const { successRate, p95Ms, rebate } = own;
       const latency =

@@ -32,9 +32,12 @@ export interface Candidates {
 
 /** Turns base weights into live ones, for one table. It draws nothing. */
 export interface Strategy {
-  /** Replaces `candidates.weights` with live weights, each above 0. This is on the path of every payment. */
-  weigh(candidates: Candidates, payment: PaymentTraits | undefined): void;
-  /** For each candidate, the factors by which `weigh` multiplies its base weight. */
+  /**
+   * Replaces `candidates.weights` with live weights, each above 0. This is on the path of every payment. It notes the
+   * payment as part of the traffic, unless it `isHypothetical`.
+   */
+  weigh(candidates: Candidates, payment: PaymentTraits | undefined, isHypothetical?: boolean): void;
+  /** For each candidate, the factors by which `weigh` multiplies its base weight. It notes nothing. */
   explain(candidates: Candidates, payment: PaymentTraits | undefined): Factor[][];
   /** What is known of a channel, for `explain`. With a payment, only the findings that bear on it. */
   learned(index: number, payment: PaymentTraits | undefined): Learned;

@@ -227,6 +227,13 @@ export class Amounts {
   /** Fixed for a round of learning, so that `explain` and `route` give one amount the same odds. */
   #standing = { round: -1, mean: 0, deviation: 0 };
 
+  add(amount: number): void {
+    const step = 1 / Math.min(SMALL_AMOUNTS.averaged, ++this.#count);
+    const gap = Math.log(1 + amount) - this.#mean;
+    this.#mean += step * gap;
+    this.#variance = (1 - step) * (this.#variance + step * gap * gap);
+  }
+
   smallness(amount: number, round: number): Smallness {
     if (round !== this.#standing.round)
       this.#standing = {
@@ -234,15 +241,12 @@ export class Amounts {
         mean: this.#mean,
         deviation: this.#count < 20 ? 0 : Math.sqrt(this.#variance),
       };
-    const log = Math.log(1 + amount);
-    const step = 1 / Math.min(SMALL_AMOUNTS.averaged, ++this.#count);
-    const gap = log - this.#mean;
-    this.#mean += step * gap;
-    this.#variance = (1 - step) * (this.#variance + step * gap * gap);
-
     const { mean, deviation } = this.#standing;
     if (deviation < 0.01) return AVERAGE;
-    const inAverage = Math.min(SMALL_AMOUNTS.most, Math.exp(mean + (deviation * deviation) / 2 - log));
+    const inAverage = Math.min(
+      SMALL_AMOUNTS.most,
+      Math.exp(mean + (deviation * deviation) / 2) / (1 + amount),
+    );
     // A trial's cost and the time until it falls due both grow with its amount, hence the square.
     return { odds: Math.max(SMALL_AMOUNTS.least, inAverage * inAverage), inAverage };
   }

@@ -12,8 +12,8 @@ export class Weighted implements Strategy {
     this.view = view;
   }
 
-  weigh(candidates: Candidates, payment: PaymentTraits | undefined): void {
-    this.view.compete(candidates, payment);
+  weigh(candidates: Candidates, payment: PaymentTraits | undefined, isHypothetical = false): void {
+    this.view.compete(candidates, isHypothetical ? undefined : payment);
   }
 
   explain(_candidates: Candidates, _payment: PaymentTraits | undefined): Factor[][] {

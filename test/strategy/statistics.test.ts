@@ -143,6 +143,59 @@ test("a channel that has had no payment for two weeks is no longer stored", asyn
   expect(await checkpoint()).toMatch(/"id":"kept"/);
 });
 
+test("channels that come and go leave nothing behind, in the store or in the metrics", async () => {
+  const store = memoryStore();
+  const pool = await routerWith({ channels }, { store });
+  const stored = await store.open("default", pool.clock, { pushed: vi.fn(), poll: vi.fn(), warn: vi.fn() });
+  for (let number = 0; number < 12; number++) {
+    const id = `passing-${number}`;
+    await pool.router.apply({ strategy: "adaptive", channels: [...channels, { id }] });
+    await pay(pool, 10, () => "success", { channels: [id], amount: 100, currency: "USD" });
+    await pay(pool, 10, () => "failed", { channels: [id] });
+    await pay(pool, 10, () => "success");
+    expect(pool.router.status().channels[2]!.state).toBe("ejected");
+  }
+  await pool.clock.advance(60_000);
+  await pay(pool, 400, () => "success");
+  const [health, checkpoint] = (await stored.read({ documents: ["health", "measured:2"] })).documents;
+  const passingIn = (text = "") => [...new Set(text.match(/passing-\d+/g))].sort();
+  expect(passingIn(health)).toEqual(["passing-11"]);
+  expect(passingIn(await pool.router.metrics())).toEqual(["passing-11"]);
+  expect(passingIn(checkpoint)).toEqual(["passing-10", "passing-11"]);
+});
+
+test("a channel that is removed and put back at once keeps what was learned of it", async () => {
+  const table = { strategy: "adaptive", channels };
+  const pool = await routerWith(table);
+  await teach(pool, { a: 0.7, b: 0.95 }, 300);
+  await pool.router.apply({ ...table, channels: [{ id: "b" }] });
+  await pool.router.apply(table);
+  expect(pool.router.status().channels[0]!.successRate).toBeCloseTo(0.7, 1);
+  expect(shares(pool.router).b).toBeGreaterThan(0.95);
+});
+
+test.each(["explain", "chances"] as const)(
+  "asking through %s changes no later payment's chance",
+  async (ask) => {
+    async function chancesIn(isAsked: boolean) {
+      const partner = { id: "b", fee: "1%", rebates: { from: "40000 USD", rate: "0.6%" } };
+      const table = { strategy: "adaptive", margin: "5%", channels: [{ id: "a", fee: "0.5%" }, partner] };
+      const { router, clock } = await routerWith({ ...table, timezone: "UTC" });
+      const chances = [];
+      for (let number = 0; number < 400; number++) {
+        const payment = { id: `p${number}`, amount: 100 * 2 ** (number % 7), currency: "USD" };
+        const { reference } = await router.route(payment);
+        if (isAsked) router[ask]({ amount: 50_000_000, currency: "USD", method: `asked-${number}` });
+        await router.report({ reference, outcome: number % 10 === 0 ? "declined" : "success" });
+        chances.push((await router.payment(payment.id)).attempts[0]!.why!.chance);
+        await clock.advance(100);
+      }
+      return chances;
+    }
+    expect(await chancesIn(true)).toEqual(await chancesIn(false));
+  },
+);
+
 test("answers that reach a router whose clock is a minute ahead do not look like a hang", async () => {
   const store = memoryStore();
   const clock = manualClock(START);

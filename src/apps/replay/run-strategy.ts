@@ -82,9 +82,10 @@ export async function runStrategy(
       await playOrder(router, clock, decision, feedback.of(decision.channel, payment, stratum));
       continue;
     }
-    // Only `pick` sends an ejected channel its probes. A sticky key makes its draw repeatable.
+    // Only `pick` sends an ejected channel its probes, and shows `adaptive` the amounts that size its trials.
+    // A sticky key makes its draw repeatable.
     const chosen =
-      ejected.size > 0
+      ejected.size > 0 || table.strategy === "adaptive"
         ? router.pick({ ...traits, stickyKey: String(index) }).channel
         : drawn(chances, random());
     const seen = feedback.of(chosen, payment, stratum);

@@ -7,7 +7,7 @@ import { likePeers } from "./likeness.js";
 import { PeerGroup } from "./peers.js";
 import { type Possibility, RateEstimator, type SavedEstimator } from "./rate-estimator.js";
 import { type Answers, RecentAnswers } from "./recent.js";
-import { SuccessRate } from "./success-rate.js";
+import { type PoolBudget, SuccessRate } from "./success-rate.js";
 
 /** What a channel is expected to achieve before anything is known of it or of its competitors. */
 const FIRST_LEVEL = 0.9;
@@ -21,12 +21,11 @@ const FINDING = { chance: 0.6, gap: 0.05 };
 export type Group = PeerGroup<ChannelStatistics>;
 
 /** The pool, as its channels need it. */
-export interface Pool {
+export interface Pool extends PoolBudget {
   /** Rises each time that deltas are learned from. */
   readonly round: number;
   /** The time of that. */
   readonly now: number;
-  readonly size: number;
 }
 
 export interface SavedChannel {
@@ -103,11 +102,7 @@ export class ChannelStatistics implements Host {
   }
 
   get rate(): SuccessRate {
-    this.#rate ??= new SuccessRate(
-      RateEstimator.fresh(this.age, this.group),
-      this.effects,
-      () => this.#pool.size,
-    );
+    this.#rate ??= new SuccessRate(RateEstimator.fresh(this.age, this.group), this.effects, this.#pool);
     return this.#rate;
   }
 
@@ -136,9 +131,15 @@ export class ChannelStatistics implements Host {
       if (replaces(this.#groupsByMethod.get(key))) this.#groupsByMethod.set(key, group);
       if (!isFirst && !replaces(this.#group)) return;
     } else if (this.#groupsByMethod.size > 0 || !replaces(this.#group)) return;
-    const { age } = this;
-    this.#group = group;
-    this.#ageOffset = age - this.group.age;
+    this.#moveTo(group);
+  }
+
+  /** Swaps each of its groups for what `replacementOf` gives, and lets go of the competitors that it had in them. */
+  regroup(replacementOf: (group: Group) => Group): void {
+    for (const [method, group] of this.#groupsByMethod)
+      this.#groupsByMethod.set(method, replacementOf(group));
+    this.#moveTo(replacementOf(this.#group));
+    this.effects.refresh();
   }
 
   /**
@@ -260,13 +261,19 @@ export class ChannelStatistics implements Host {
     this.usedAtAge = usedAtAge;
     this.paidAtAge = paidAtAge;
     this.recent.add(recent);
-    if (rate) this.#rate = new SuccessRate(new RateEstimator(rate), this.effects, () => this.#pool.size);
+    if (rate) this.#rate = new SuccessRate(new RateEstimator(rate), this.effects, this.#pool);
     this.effects.load(effects);
     for (const saved of methods) {
       const cohorts = new Cohorts(saved.method, saved.isObserved);
       cohorts.load(saved);
       this.methods.push(cohorts);
     }
+  }
+
+  #moveTo(group: Group): void {
+    const { age } = this;
+    this.#group = group;
+    this.#ageOffset = age - this.group.age;
   }
 
   #others(channels: readonly ChannelStatistics[]): ChannelStatistics[] {

@@ -1,3 +1,4 @@
+import { memoized } from "../../memoized.js";
 import { type SavedShares, Shares } from "../../metrics/shares.js";
 import type { PaymentTraits } from "../../payments/types.js";
 import { ChannelStatistics, type Group, type Pool, type SavedChannel } from "./channel.js";
@@ -9,6 +10,8 @@ import { type SavedVolumes, VolumePace } from "./volume.js";
 
 /** A channel with unsettled attempts is looked at again after this part of their age, within these bounds. */
 const REVIEW = { ofAge: 1 / 8, leastMs: 500, mostMs: 3_600_000 };
+/** One draw among a thousand channels, or one `status`, would otherwise fit all their effects while routing waits. */
+const FITS_PER_ROUND = 8;
 const MOST_GROUPS = 20_000;
 const SPARE_LABELS = 1_000;
 
@@ -60,6 +63,7 @@ export class Statistics implements Pool {
   readonly #reviews = new Map<ChannelStatistics, number>();
   /** The names of the features that were found to matter, as the fleet shares them. */
   #labels = new Map<string, string>();
+  #fitsLeft = FITS_PER_ROUND;
 
   constructor(now: number) {
     this.now = now;
@@ -73,6 +77,10 @@ export class Statistics implements Pool {
     let next = Number.POSITIVE_INFINITY;
     for (const at of this.#reviews.values()) next = Math.min(next, at);
     return next;
+  }
+
+  takeFit(): boolean {
+    return this.#fitsLeft-- > 0;
   }
 
   channel(id: string, level?: number): ChannelStatistics {
@@ -97,11 +105,33 @@ export class Statistics implements Pool {
     return group;
   }
 
+  /** Forgets every other channel. */
+  keepOnly(ids: ReadonlySet<string>): void {
+    this.#shares.keepOnly(ids);
+    this.volumes.keepOnly(ids);
+    const isKept = ({ id }: ChannelStatistics): boolean => ids.has(id);
+    const gone = [...this.#channels.values()].filter((channel) => !isKept(channel));
+    if (gone.length === 0) return;
+    for (const channel of gone) {
+      this.#channels.delete(channel.id);
+      this.#reviews.delete(channel);
+    }
+    for (const [key, { members }] of this.#groups) if (!members.every(isKept)) this.#groups.delete(key);
+    const replacementOf = memoized((group: Group) => {
+      if (group.members.every(isKept)) return group;
+      const rest = this.groupOf(group.members.filter(isKept).map(({ id }) => id));
+      rest.seenAt = Math.max(rest.seenAt, group.seenAt);
+      return rest;
+    });
+    for (const channel of this.#channels.values()) channel.regroup(replacementOf);
+  }
+
   /** Takes in deltas, lets time pass, and gives the channels that it has looked at. */
   learn(deltas: StatsDelta[], now: number): ChannelStatistics[] {
     for (const { channels } of deltas) for (const delta of channels) this.channel(delta.id).count(delta);
     const wasSetBack = now < this.now;
     this.round++;
+    this.#fitsLeft = FITS_PER_ROUND;
     this.now = now;
     for (const { at, channels, labels = {} } of deltas) {
       for (const [id, label] of Object.entries(labels)) this.#labels.set(id, label);

@@ -64,6 +64,14 @@ class Unsettled {
   }
 }
 
+/** The room and the work that a pool's channels share. */
+export interface PoolBudget {
+  /** How many channels it has. */
+  readonly size: number;
+  /** Takes one of this round's fits, if any is left. */
+  takeFit(): boolean;
+}
+
 /** A batch that the estimator has taken, and can take again. */
 interface Update {
   before: RateEstimator;
@@ -93,14 +101,14 @@ export class SuccessRate {
   #promptFitAt = 0;
   #current: { estimator: RateEstimator; successes: number; failures: number; age: number } | undefined;
   readonly #effects: FeatureEffects;
-  readonly #poolSize: () => number;
+  readonly #pool: PoolBudget;
   readonly #batches = new WeakMap<Cohort, { batch: Batch; sent: number; answers: number; acting: object }>();
   readonly #ratioOf = (id: string): number => this.#effects.estimate(id).oddsRatio;
 
-  constructor(estimator: RateEstimator, effects: FeatureEffects, poolSize: () => number) {
+  constructor(estimator: RateEstimator, effects: FeatureEffects, pool: PoolBudget) {
     this.#settled = estimator;
     this.#effects = effects;
-    this.#poolSize = poolSize;
+    this.#pool = pool;
     this.mean = estimator.mean;
   }
 
@@ -132,7 +140,7 @@ export class SuccessRate {
       this.#takeHeld(prior);
       if (!this.#current || this.#current.age < cohort.age) this.mean = this.#settled.mean;
     }
-    const room = Math.min(KEPT.rows, KEPT.rowsInPool / this.#poolSize());
+    const room = Math.min(KEPT.rows, KEPT.rowsInPool / this.#pool.size);
     if (this.#keptRows > room) this.#retire(room, prior);
   }
 
@@ -158,11 +166,14 @@ export class SuccessRate {
     const hasNews =
       fitted.rows > REFIT.growth * this.#keptRows || (fitted.rows > 0 && age - fitted.age > REFIT.age);
     const isDue = hasNews && Math.abs(now - this.#routineFitAt) >= REFIT.leastMs;
-    if (isDue) this.#routineFitAt = now;
     const isCalledFor = this.#effects.needsFit || fitted.revision !== this.#effects.sharedRevision;
     const isPrompt = isCalledFor && Math.abs(now - this.#promptFitAt) >= PROMPT_FIT_MS;
-    if (isPrompt) this.#promptFitAt = now;
-    if (isDue || isPrompt) this.#fit(prior);
+    // A channel's own surprising outcomes never wait for a later round.
+    if ((isPrompt && this.#effects.needsFit) || ((isDue || isPrompt) && this.#pool.takeFit())) {
+      if (isDue) this.#routineFitAt = now;
+      if (isPrompt) this.#promptFitAt = now;
+      this.#fit(prior);
+    }
     this.#effects.refresh();
 
     const open = openCohorts(methods, now);

@@ -7,6 +7,8 @@ const SHORTEST_WATCH_MS = 3_600_000;
 /** Amounts are faded in steps, which also hides any difference between the fleet's clocks. */
 const STEP_MS = 600_000;
 const TYPICAL_OF = 500;
+/** Stands for all the channels that have left the table, since no id is empty. */
+const REMOVED = "";
 
 export interface SavedVolumes {
   fadedAt: number | undefined;
@@ -42,6 +44,17 @@ export class VolumePace {
     if (channel !== undefined) amount = amounts.get(channel) ?? 0;
     else for (const part of amounts.values()) amount += part;
     return amount / Math.max(SHORTEST_WATCH_MS, this.#watchedMs + now - this.#fadedAt!);
+  }
+
+  /** The volume of any other channel still counts towards the pace through all. */
+  keepOnly(channels: ReadonlySet<string>): void {
+    for (const { byChannel } of this.#currencies.values()) {
+      for (const [channel, amount] of byChannel) {
+        if (channel === REMOVED || channels.has(channel)) continue;
+        byChannel.set(REMOVED, (byChannel.get(REMOVED) ?? 0) + amount);
+        byChannel.delete(channel);
+      }
+    }
   }
 
   save(): SavedVolumes {
