@@ -48,7 +48,7 @@ export default defineConfig({
           sequence: { groupOrder: 1 },
         },
       },
-      { test: { ...inProcess, name: "simulations", include: simulations } },
+      { test: { ...inProcess, name: "simulations", include: simulations, testTimeout: 180_000 } },
       { test: { ...inProcess, name: "quick", include: files, exclude: [...integration, ...simulations] } },
     ],
   },
