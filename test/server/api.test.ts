@@ -215,3 +215,11 @@ test("answers an unknown or malformed URL with a problem", async () => {
   expect((await routing("POST /v1/nothing", {})).body).toMatchObject({ status: 404, code: "not_found" });
   expect((await routing("GET /v1/payments/%E0%")).body).toMatchObject({ status: 400, code: "invalid_input" });
 });
+
+test("a session gives the table's present time zone", async () => {
+  const channels = [{ id: "a" }];
+  const { admin } = await startService({ table: { timezone: "Asia/Shanghai", channels } });
+  expect((await admin("GET /v1/session")).body.timezone).toBe("Asia/Shanghai");
+  await admin("PUT /v1/table", { timezone: "UTC", channels });
+  expect((await admin("GET /v1/session")).body.timezone).toBe("UTC");
+});

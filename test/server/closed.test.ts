@@ -172,3 +172,11 @@ test("the routing token sees no health-check URL anywhere", async () => {
   // Written back, such a table would have lost its checks.
   expect((await admin("PUT /v1/table", (await routing("GET /v1/table")).body)).status).toBe(400);
 });
+
+test("without health checks, the routing token reads the same history as an admin", async () => {
+  const { admin, routing } = await startService({ table: { channels: [{ id: "a" }, { id: "b" }] } });
+  await admin("DELETE /v1/channels/a");
+  const { body } = await routing("GET /v1/history");
+  expect(body.history[0].changes).toEqual([{ channel: "a", from: { id: "a" }, at: 0 }]);
+  expect(body).toEqual((await admin("GET /v1/history")).body);
+});

@@ -8,7 +8,7 @@ import { type CsvColumns, csvHeader, csvRows, moneyCell, textCell } from "./csv.
 export const exportFormats = ["csv", "jsonl"] as const;
 export type ExportFormat = (typeof exportFormats)[number];
 
-export type ExportFilter = Omit<PaymentSearch, "after" | "limit" | "newestFirst">;
+type ExportFilter = Omit<PaymentSearch, "after" | "limit" | "newestFirst">;
 
 /** A page is kept short, since the process routes no payments while it formats one. */
 const PAGE = limits.paymentsPerPage / 4;
@@ -36,8 +36,9 @@ export async function* exportPayments(
   router: Router,
   filter: ExportFilter,
   format: ExportFormat,
+  timezone: string | undefined,
 ): AsyncGenerator<ExportPage> {
-  const columns = csvColumns(router.table().timezone);
+  const columns = csvColumns(timezone);
   const [newest] = (await router.payments({ ...filter, newestFirst: true, limit: 1 })).payments;
   const to = newest ? routedAt(newest) : filter.to;
   let from: number | undefined;

@@ -48,7 +48,7 @@ async function run(flags: Flags): Promise<void> {
   await withLiveRouter(flags, async (router) => {
     const show = progress(flags);
     async function* texts(): AsyncGenerator<string> {
-      for await (const page of exportPayments(router, searchFrom(flags), format)) {
+      for await (const page of exportPayments(router, searchFrom(flags), format, router.table().timezone)) {
         yield page.text;
         payments += page.payments.length;
         const last = page.payments.at(-1);

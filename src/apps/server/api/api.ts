@@ -3,6 +3,7 @@ import { limits } from "../../../limits.js";
 import type { Router } from "../../../router/types.js";
 import type { Store } from "../../../stores/store.js";
 import { allEndpoints } from "../endpoints/index.js";
+import { LiveTable } from "../live-table.js";
 import { Series } from "../series.js";
 import type { Tokens } from "../tokens/configured.js";
 import { TokenRegistry } from "../tokens/registry.js";
@@ -35,8 +36,16 @@ export async function api(app: FastifyInstance, options: ApiOptions): Promise<vo
   const warn = (message: string): void => log.warn(message);
   const registry = store && (await TokenRegistry.open({ store, pool: router.status().pool, file, warn }));
   const access = new Access(tokens, registry);
-  const service: Service = { router, series: new Series(router), registry, log, isDemo: demo !== undefined };
+  const service: Service = {
+    router,
+    live: new LiveTable(router),
+    series: new Series(router),
+    registry,
+    log,
+    isDemo: demo !== undefined,
+  };
   app.addHook("onClose", async () => {
+    service.live.stop();
     service.series.stop();
     await registry?.close();
   });

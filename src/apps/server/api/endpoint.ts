@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { FastifyBaseLogger, FastifyReply } from "fastify";
 import type { z } from "zod";
 import type { Router } from "../../../router/types.js";
+import type { LiveTable } from "../live-table.js";
 import type { Series } from "../series.js";
 import type { TokenRegistry } from "../tokens/registry.js";
 import type { Caller, Role } from "../tokens/token.js";
@@ -38,6 +39,7 @@ export interface Endpoint<Query extends z.ZodRawShape = z.ZodRawShape> {
 /** What the endpoints work on. */
 export interface Service {
   router: Router;
+  live: LiveTable;
   series: Series;
   /** Left out by a plugin that was given no store. */
   registry: TokenRegistry | undefined;

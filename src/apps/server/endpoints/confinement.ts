@@ -7,6 +7,9 @@ import type { Call } from "../api/endpoint.js";
 import { fieldsIn } from "../api/input.js";
 import { Refusal } from "../api/problems.js";
 
+/** The `forMerchant` of an endpoint that reads or changes payments. */
+export const OWN_PAYMENTS = "It finds only its own merchant's payments.";
+
 /** A query or a body, with the merchant of the caller's token. */
 export function confined<Fields extends { merchant?: string }>(fields: Fields, { caller }: Call): Fields {
   const { merchant } = caller;

@@ -26,11 +26,11 @@ const session = endpoint({
       demo: z.boolean(),
     }),
   ),
-  handle: ({ caller: { name, role, merchant }, router, service }) => ({
+  handle: ({ caller: { name, role, merchant }, service }) => ({
     name,
     role,
     merchant,
-    timezone: router.table().timezone,
+    timezone: service.live.table.timezone,
     demo: service.isDemo,
   }),
 });

@@ -5,21 +5,20 @@ import { paymentStates } from "../../../payments/outcomes.js";
 import { periods } from "../../../payments/reporting/types.js";
 import { dismissalSchema, refundSchema, settlementSchema, typedTime } from "../../../payments/schema.js";
 import type { RefundRequest, Settlement } from "../../../payments/types.js";
-import { type ExportFilter, exportFormats, exportPayments } from "../../export/payments.js";
+import { exportFormats, exportPayments } from "../../export/payments.js";
 import { totalsCsv } from "../../export/totals.js";
 import { type Endpoint, endpoint } from "../api/endpoint.js";
 import { flagText, wholeText } from "../api/input.js";
 import { holdoutSchema, totalsSchema } from "../api/money-responses.js";
 import { paymentPageSchema, paymentViewSchema } from "../api/responses.js";
 import { named } from "../api/schemas.js";
-import { bodyOf, confined } from "./confinement.js";
+import { bodyOf, confined, OWN_PAYMENTS } from "./confinement.js";
 import { author, userHeader } from "./edit-headers.js";
 
 /** A badge shows no more than this, and counting this many is one quick read. */
 const MOST_COUNTED = 100;
 
 const CONTENT_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/x-ndjson; charset=utf-8" };
-const OWN_ONLY = "It sees only its own merchant's payments.";
 
 const text = z.string().optional();
 const dayRange = {
@@ -52,7 +51,7 @@ export const moneyEndpoints: Endpoint[] = [
     method: "GET",
     path: "/v1/payments",
     role: "read",
-    forMerchant: OWN_ONLY,
+    forMerchant: OWN_PAYMENTS,
     query: {
       ...paymentFilter,
       newestFirst: flagText,
@@ -70,7 +69,7 @@ export const moneyEndpoints: Endpoint[] = [
     method: "GET",
     path: "/v1/attention",
     role: "read",
-    forMerchant: OWN_ONLY,
+    forMerchant: OWN_PAYMENTS,
     query: { merchant: text },
     response: named(
       "AttentionCount",
@@ -89,13 +88,13 @@ export const moneyEndpoints: Endpoint[] = [
     method: "GET",
     path: "/v1/export",
     role: "read",
-    forMerchant: OWN_ONLY,
+    forMerchant: OWN_PAYMENTS,
     query: { ...paymentFilter, format: z.enum(exportFormats).optional().describe("Left out: csv.") },
     response: "text",
     errors: ["store_unavailable"],
     async handle(call): Promise<Readable> {
       const { format = "csv", ...filter } = confined(call.query, call);
-      const pages = exportPayments(call.router, filter satisfies ExportFilter, format);
+      const pages = exportPayments(call.router, filter, format, call.service.live.table.timezone);
       // A bad filter or an outage is answered with an error, before the download has begun.
       const first = await pages.next();
       async function* texts(): AsyncGenerator<string> {
@@ -112,7 +111,7 @@ export const moneyEndpoints: Endpoint[] = [
     method: "GET",
     path: "/v1/totals",
     role: "read",
-    forMerchant: OWN_ONLY,
+    forMerchant: OWN_PAYMENTS,
     query: totalsQuery,
     response: totalsSchema,
     errors: ["store_unavailable"],
@@ -124,7 +123,7 @@ export const moneyEndpoints: Endpoint[] = [
     method: "GET",
     path: "/v1/totals.csv",
     role: "read",
-    forMerchant: OWN_ONLY,
+    forMerchant: OWN_PAYMENTS,
     query: totalsQuery,
     response: "text",
     errors: ["store_unavailable"],
@@ -151,7 +150,7 @@ export const moneyEndpoints: Endpoint[] = [
     method: "POST",
     path: "/v1/refund",
     role: "route",
-    forMerchant: "It finds only its own merchant's payments.",
+    forMerchant: OWN_PAYMENTS,
     body: named("RefundRequest", refundSchema),
     response: paymentViewSchema,
     errors: ["invalid_report", "unknown_payment", "store_unavailable"],
@@ -164,7 +163,7 @@ export const moneyEndpoints: Endpoint[] = [
     path: "/v1/settle",
     role: "admin",
     headers: userHeader,
-    forMerchant: "It finds only its own merchant's payments.",
+    forMerchant: OWN_PAYMENTS,
     body: named("Settlement", z.strictObject(withoutAuthor(settlementSchema.shape))),
     response: paymentViewSchema,
     errors: ["invalid_report", "unknown_payment", "store_unavailable"],
@@ -177,7 +176,7 @@ export const moneyEndpoints: Endpoint[] = [
     path: "/v1/dismiss",
     role: "admin",
     headers: userHeader,
-    forMerchant: "It finds only its own merchant's payments.",
+    forMerchant: OWN_PAYMENTS,
     body: named("Dismissal", z.strictObject(withoutAuthor(dismissalSchema.shape))),
     response: paymentViewSchema,
     errors: ["invalid_report", "unknown_payment", "store_unavailable"],

@@ -15,10 +15,9 @@ import {
   paymentViewSchema,
 } from "../api/responses.js";
 import { named } from "../api/schemas.js";
-import { bodyOf, confined } from "./confinement.js";
+import { bodyOf, confined, OWN_PAYMENTS } from "./confinement.js";
 
 const OWN_CHANNELS = "It reaches only the channels that its merchant may use.";
-const OWN_PAYMENTS = "It finds only its own merchant's payments.";
 
 const merchant = z.string().optional().describe("Needed where the table names merchants.");
 const traitsBody = named("PaymentTraits", traitsSchema).optional();

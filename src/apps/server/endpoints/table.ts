@@ -17,9 +17,8 @@ import { wholeText } from "../api/input.js";
 import type { ProblemCode } from "../api/problems.js";
 import { editResultSchema, historyEntrySchema, previewSchema } from "../api/responses.js";
 import { named } from "../api/schemas.js";
+import { entryWithoutUrls, tableWithoutUrls } from "../hidden-urls.js";
 import { editHeaders, editOptions } from "./edit-headers.js";
-import { entryWithoutUrls, tableWithoutUrls } from "./hidden-urls.js";
-import { liveTable } from "./live-table.js";
 
 const rollbackBody = named("Rollback", z.strictObject({ version: z.int() }));
 const sheetQuery = {
@@ -42,11 +41,10 @@ export const tableEndpoints: Endpoint[] = [
     query: { version: wholeText.optional().describe("An earlier version.") },
     response: tableSchema,
     errors: ["unknown_version", "store_unavailable"],
-    async handle({ router, caller, query: { version }, reply }): Promise<object> {
+    async handle({ router, service: { live }, caller, query: { version }, reply }): Promise<object> {
       if (version === undefined) {
-        const written = liveTable(router, caller.role === "admin");
-        tag(reply.type("application/json; charset=utf-8"), written.version);
-        return written.json;
+        tag(reply.type("application/json; charset=utf-8"), live.version);
+        return live.json(caller.role === "admin");
       }
       const table = await router.tableAt(version);
       tag(reply, version);

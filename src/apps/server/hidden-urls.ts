@@ -1,7 +1,7 @@
 // A health check's URL may hold a key or name an internal host, so only an admin token sees it.
-import type { HistoryEntry } from "../../../router/types.js";
-import type { TableChange } from "../../../table/changes.js";
-import type { Channel, Table } from "../../../table/types.js";
+import type { HistoryEntry } from "../../router/types.js";
+import type { TableChange } from "../../table/changes.js";
+import type { Channel, Table } from "../../table/types.js";
 
 /** Not a URL, so a table read this way is refused if it is ever written back. */
 const HIDDEN = "(hidden)";
@@ -19,7 +19,7 @@ function changeWithoutUrls(change: TableChange): TableChange {
   if (field === "healthCheck") return { ...change, from: from && hide(from), to: to && hide(to) };
   if (channel === undefined || field !== undefined) return change;
   return {
-    channel,
+    ...change,
     from: from && channelWithoutUrl(from as Channel),
     to: to && channelWithoutUrl(to as Channel),
   };
