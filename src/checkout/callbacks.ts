@@ -3,7 +3,7 @@ import type { PaymentView } from "../payments/types.js";
 import type { Router } from "../router/types.js";
 import { type Accounts, storable } from "./accounts.js";
 import type { Callback, Gateway, Notification, Reply } from "./gateway.js";
-import { attemptIn, editNotes, noteOf, unsettled } from "./notes.js";
+import { attemptIn, changeOrderNote, editNotes, noteOf, unsettled } from "./notes.js";
 import type { Orders } from "./orders.js";
 import type { CallbackRequest } from "./types.js";
 import type { Warnings } from "./warnings.js";
@@ -54,7 +54,7 @@ async function record(needs: Needs, channel: string, notification: Notification)
   // Providers also send "closed" for orders that the shop has refunded, or that the checkout did not make.
   if (outcome !== "success" && !unsettled(payment).includes(attempt)) return;
   if (outcome === "success" && currency && currency.toUpperCase() !== attempt.currency)
-    await noteCurrency(router, attempt, currency);
+    await changeOrderNote(router, attempt, () => ({ paidIn: currency }));
   await orders.record(attempt, state);
   if (outcome === "success") await confirm(needs, reference);
 }
@@ -64,12 +64,6 @@ async function askForQuery(router: Router, attempt: { reference: string }): Prom
   await editNotes(router, attempt, (notes, payment, now) => {
     notes.orders[attempt.reference] = { ...noteOf(payment, attempt), notifiedPaid: true, closingAt: now };
     notes.checkAt = now;
-  });
-}
-
-async function noteCurrency(router: Router, attempt: { reference: string }, paidIn: string): Promise<void> {
-  await editNotes(router, attempt, (notes, payment) => {
-    notes.orders[attempt.reference] = { ...noteOf(payment, attempt), paidIn };
   });
 }
 

@@ -152,6 +152,21 @@ export async function editNotes(
   return { payment, isEdited };
 }
 
+/** Sets the fields that `change` gives in one order's note. Resolves to false if it gives nothing. */
+export async function changeOrderNote(
+  router: Router,
+  attempt: { reference: string },
+  change: (note: OrderNote, attempt: AttemptView, now: number) => OrderNote | undefined,
+): Promise<boolean> {
+  const { isEdited } = await editNotes(router, attempt, (notes, payment, now) => {
+    const note = noteOf(payment, attempt);
+    const changed = change(note, attemptIn(payment, attempt), now);
+    if (!changed) return false;
+    notes.orders[attempt.reference] = { ...note, ...changed };
+  });
+  return isEdited;
+}
+
 /** Drops the notes of the orders that have ended, except for a cancel, which a late callback must still find. */
 function stillNeeded(payment: PaymentView): Notes["orders"] {
   const live = new Set(unsettled(payment).map(({ reference }) => reference));

@@ -5,6 +5,7 @@ import type { Accounts } from "./accounts.js";
 import type { GatewayResult, Order, OrderState } from "./gateway.js";
 import {
   attemptIn,
+  changeOrderNote,
   editNotes,
   mayHaveLink,
   mustClose,
@@ -112,7 +113,7 @@ export class Orders {
   }
 
   async #cancel(attempt: AttemptView, order: Order): Promise<GatewayResult> {
-    const isNoted = await this.#changeNote(attempt, (note, { outcome }, now) => {
+    const isNoted = await changeOrderNote(this.#router, attempt, (note, { outcome }, now) => {
       if (note.cancel === "sent") return { strayCancelUntil: now + STRAY_CANCEL_MS };
       // A success that is recorded first may already have been delivered, and must not be refunded.
       return outcome === "success" ? undefined : { cancel: "sent" };
@@ -121,7 +122,7 @@ export class Orders {
     const result = await this.#accounts.call(attempt.channel, (gateway) => gateway.cancel!(order));
     // If the cancel refunded, the note stays "sent" until that is reported, so a crash here cannot lose the refund.
     if (result.outcome !== "unknown" && result.outcome !== "refunded")
-      await this.#changeNote(attempt, () => ({ cancel: "answered" }));
+      await changeOrderNote(this.#router, attempt, () => ({ cancel: "answered" }));
     return result;
   }
 
@@ -132,23 +133,9 @@ export class Orders {
     const payment = await this.#router.payment({ reference: attempt.reference });
     if (mayRefund(noteOf(payment, attempt))) return { outcome: "unknown" };
     await this.record(attempt, found);
-    await this.#changeNote(attempt, (note, { outcome }) =>
+    await changeOrderNote(this.#router, attempt, (note, { outcome }) =>
       outcome === "success" && !mayRefund(note) ? { cancel: undefined } : undefined,
     );
     return found;
-  }
-
-  /** Resolves to false if `change` gave nothing to change. */
-  async #changeNote(
-    attempt: AttemptView,
-    change: (note: OrderNote, attempt: AttemptView, now: number) => OrderNote | undefined,
-  ): Promise<boolean> {
-    const { isEdited } = await editNotes(this.#router, attempt, (notes, payment, now) => {
-      const note = noteOf(payment, attempt);
-      const changed = change(note, attemptIn(payment, attempt), now);
-      if (!changed) return false;
-      notes.orders[attempt.reference] = { ...note, ...changed };
-    });
-    return isEdited;
   }
 }

@@ -1,7 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readFile } from "node:fs/promises";
 import { z } from "zod";
+import { replaceFile } from "../replace-file.js";
 import { parseTable } from "../table/schema.js";
 import type { Notifier } from "./events.js";
 import { checkHeader, type TableVersion } from "./table-version.js";
@@ -79,11 +78,8 @@ export class SnapshotFile {
   async #writeNext(): Promise<void> {
     const text = JSON.stringify({ pool: this.#pool, ...this.#next });
     this.#next = undefined;
-    const temporary = `${this.#path}.${randomUUID()}`;
     try {
-      await mkdir(dirname(this.#path), { recursive: true });
-      await writeFile(temporary, text, { mode: 0o600, flush: true });
-      await rename(temporary, this.#path);
+      await replaceFile(this.#path, text);
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing)
@@ -92,7 +88,6 @@ export class SnapshotFile {
           `Could not save the snapshot ${this.#path}: ${(error as Error).message}`,
         );
       this.#isFailing = true;
-      await rm(temporary, { force: true }).catch(() => undefined);
     }
   }
 }

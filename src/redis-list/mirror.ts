@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { hasCode, ifUnavailable } from "../errors.js";
 import { Poller } from "../stores/poller.js";
@@ -82,7 +82,7 @@ export class Mirror {
   /** As `PoolStore.mirror`. */
   show(weights: ReadonlyMap<string, number>, basis: Documents): Promise<void> {
     const layout = apportion(weights, LENGTH);
-    this.#wanted = { layout, digest: sha1(JSON.stringify(layout)), basis };
+    this.#wanted = { layout, digest: hash("sha1", JSON.stringify(layout)), basis };
     return this.#sync();
   }
 
@@ -150,7 +150,7 @@ export class Mirror {
 
     const shown = this.#shown?.digest === digest ? this.#shown.layout : [];
     const expected = slice(shown, start, start + SAMPLE).map(([id, count]) => `${id}\n`.repeat(count));
-    const intact = length === LENGTH && sample === sha1(expected.join(""));
+    const intact = length === LENGTH && sample === hash("sha1", expected.join(""));
     // A damaged part is sampled again until it is repaired.
     if (intact) this.#sampleStart = (start + SAMPLE) % LENGTH;
     return { digest, ageMs, intact };
@@ -172,8 +172,4 @@ function differsSlightly(a: Layout, b: Layout): boolean {
   if (a.length !== b.length || a.some(([id], place) => id !== b[place]![0])) return false;
   const moved = a.reduce((sum, [, count], place) => sum + Math.max(0, count - b[place]![1]), 0);
   return moved <= SMALL_CHANGE.entries;
-}
-
-function sha1(text: string): string {
-  return createHash("sha1").update(text).digest("hex");
 }

@@ -27,6 +27,9 @@ export interface StoreListener {
   warn(message: string): void;
 }
 
+/** For a caller that opens a pool only to read and write it. */
+export const noListener: StoreListener = { pushed: async () => {}, poll: async () => {}, warn: () => {} };
+
 /**
  * A few atomic steps, with no payment logic in them. A step that cannot be done within the store's deadline
  * rejects with `store_unavailable`, and may or may not have happened. A store never sends a step twice, and

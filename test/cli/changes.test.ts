@@ -169,6 +169,16 @@ test("a change shows where long values differ, and passes over a default spelled
   );
 });
 
+test("a key that was left out is shown by its default", async () => {
+  const files = {
+    "old.json": JSON.stringify(table),
+    "new.json": JSON.stringify({ ...table, otherwise: "refuse" }),
+  };
+  const { paydraw } = commandIn(folderWith(files));
+  await paydraw("apply", "old.json", "--data", "d");
+  expect((await paydraw("apply", "new.json", "--data", "d")).stdout).toMatch(/^otherwise: any → refuse\n/);
+});
+
 describe("an empty store", () => {
   test("records who applied its first table", async () => {
     const { paydraw, json } = commandIn(folderWith({ "t.json": JSON.stringify(table) }));

@@ -10,6 +10,7 @@ import {
   EPOCH,
   FILLING,
   type Kept,
+  noListener,
   type PoolStore,
   type Position,
   SEQUENCES,
@@ -50,7 +51,7 @@ const COUNTED_AS = {
  */
 export async function copyPool(options: CopyOptions): Promise<Copied> {
   const { from, to, pool, warn } = options;
-  const listener = { pushed: async () => {}, poll: async () => {}, warn };
+  const listener = { ...noListener, warn };
   const source = await from.open(pool, systemClock, listener);
   try {
     const epoch = await epochOfIdle(source, pool);

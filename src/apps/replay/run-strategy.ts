@@ -1,11 +1,11 @@
 import { DAY_MS } from "../../clock.js";
 import { createRouter } from "../../index.js";
 import { MEANING } from "../../payments/outcomes.js";
-import type { Chance, Router } from "../../router/types.js";
+import type { Router } from "../../router/types.js";
 import { hasMerchants } from "../../table/merchants.js";
 import type { Table } from "../../table/types.js";
 import { manualClock } from "../../testing/manual-clock.js";
-import { seeded } from "../simulate/seeded.js";
+import { seeded, weightedAt } from "../simulate/seeded.js";
 import { costsOf } from "./costs.js";
 import { DoublyRobust, type Estimate } from "./doubly-robust.js";
 import { Feedback, hasOrders, playOrder } from "./feedback.js";
@@ -82,28 +82,18 @@ export async function runStrategy(
       await playOrder(router, clock, decision, feedback.of(decision.channel, payment, stratum));
       continue;
     }
-    // Only `pick` sends an ejected channel its probes, and shows `adaptive` the amounts that size its trials.
-    // A sticky key makes its draw repeatable.
+    // `pick` works out the same chances again, so it is used only to send an ejected channel its probes, and to show
+    // `adaptive` the amounts that size its trials. A sticky key makes its draw repeatable.
     const chosen =
       ejected.size > 0 || table.strategy === "adaptive"
         ? router.pick({ ...traits, stickyKey: String(index) }).channel
-        : drawn(chances, random());
+        : weightedAt(chances, ({ share }) => share, random()).id;
     const seen = feedback.of(chosen, payment, stratum);
     if (seen) observe(router, seen);
   }
   await router.close();
   onProgress(1);
   return estimate.result();
-}
-
-/** Cheaper than `pick`, which would work out the same chances again. */
-function drawn(chances: Chance[], fraction: number): string {
-  let left = fraction;
-  for (const { id, share } of chances) {
-    left -= share;
-    if (left < 0) return id;
-  }
-  return chances.at(-1)!.id;
 }
 
 function observe(router: Router, attempt: Attempt): void {

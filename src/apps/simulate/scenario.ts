@@ -15,7 +15,7 @@ import { sizeFlaw } from "../../table/schema/size.js";
 import { tableSchema } from "../../table/schema/table.js";
 import * as value from "../../table/schema/values.js";
 import { quote, refuse, suggestion } from "../../table/wording.js";
-import { mayApply, segmentsOf } from "./traffic.js";
+import { mayApply, peakRateOf, segmentsOf } from "./traffic.js";
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 const DEFAULT_EXPIRY_MS = 900_000;
@@ -218,8 +218,7 @@ function* mismatches({
         };
     }
   }
-  const peak = Math.max(traffic.rate, ...(traffic.changes ?? []).map((change) => change.rate));
-  if (peak * duration > limits.scenarioPayments) {
+  if (peakRateOf(traffic) * duration > limits.scenarioPayments) {
     const most = limits.scenarioPayments.toLocaleString("en");
     yield { path: ["traffic", "rate"], message: `makes more than ${most} payments over the duration` };
   }

@@ -1,5 +1,5 @@
 import type { Money } from "../../table/money.js";
-import { normal } from "./seeded.js";
+import { normal, weightedAt } from "./seeded.js";
 
 const DEFAULT_AMOUNT: Money = { amount: 10_000, currency: "CNY" };
 /** The 95th percentile of the standard normal distribution. */
@@ -68,14 +68,8 @@ export function segmentsOf(traffic: Traffic): Segment[] {
   });
 }
 
-/** Draws an item by weight, given a random `point` from 0 to 1. */
-export function weightedAt<Item extends { weight: number }>(items: Item[], point: number): Item {
-  let left = point * items.reduce((sum, { weight }) => sum + weight, 0);
-  for (const item of items) {
-    left -= item.weight;
-    if (left < 0) return item;
-  }
-  return items.at(-1)!;
+export function peakRateOf({ rate, changes = [] }: { rate: number; changes?: { rate: number }[] }): number {
+  return Math.max(rate, ...changes.map((change) => change.rate));
 }
 
 export function drawPayment(segment: Segment, random: () => number): SimulatedPayment {
@@ -86,7 +80,7 @@ export function drawPayment(segment: Segment, random: () => number): SimulatedPa
     name,
     typeof values === "number"
       ? String(1 + Math.floor(random() * values))
-      : weightedAt(values, random()).value,
+      : weightedAt(values, ({ weight }) => weight, random()).value,
   ]);
   const attributes = drawn.length > 0 ? Object.fromEntries(drawn) : undefined;
   return { amount, currency: median.currency, method, country, attributes };

@@ -1,9 +1,9 @@
 import type { Outcome } from "../../payments/types.js";
 import { ChannelTruth, type Condition } from "./channel-truth.js";
 import type { Scenario } from "./scenario.js";
-import { normal, seeded } from "./seeded.js";
+import { normal, seeded, weightedAt } from "./seeded.js";
 import { figureAt } from "./timeline.js";
-import { drawPayment, type Segment, type SimulatedPayment, segmentsOf, weightedAt } from "./traffic.js";
+import { drawPayment, peakRateOf, type Segment, type SimulatedPayment, segmentsOf } from "./traffic.js";
 
 /** Latencies are log-normal, with p95 at 1.93 times the median. */
 const LATENCY_SPREAD = 0.4;
@@ -36,7 +36,7 @@ export class World {
     this.#random = seeded(seed);
     this.#payerRandom = seeded(seed + 2 ** 40);
     this.#channels = table.channels.map(({ id }) => new ChannelTruth(channels[id]!));
-    this.#peakRate = Math.max(traffic.rate, ...(traffic.changes ?? []).map(({ rate }) => rate));
+    this.#peakRate = peakRateOf(traffic);
     this.#segments = segmentsOf(traffic);
   }
 
@@ -53,7 +53,7 @@ export class World {
       random() * this.#peakRate >= figureAt("rate", traffic.rate, traffic.changes, this.ms)
     );
 
-    this.segment = weightedAt(this.#segments, random());
+    this.segment = weightedAt(this.#segments, ({ weight }) => weight, random());
     this.#roll = random();
     this.#latencyFactor = Math.exp(LATENCY_SPREAD * normal(random));
     this.payment = drawPayment(this.segment, this.#payerRandom);

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import querystring from "node:querystring";
 import { invalid } from "../../errors.js";
 import type { GatewayOptions, Order } from "../gateway.js";
@@ -35,7 +35,7 @@ export function paymentIdIn(passedBack: string | undefined): string | undefined 
 
 /** A refund's id need be unique only within its payment, but providers want one that is unique in the account. */
 export function refundNumber({ reference }: Order, id: string): string {
-  return `${reference}R${createHash("sha256").update(id).digest("hex").slice(0, 24)}`;
+  return `${reference}R${hash("sha256", id).slice(0, 24)}`;
 }
 
 /** A missing setting would otherwise show only when the first payer's callback is lost. */

@@ -6,7 +6,7 @@ import { type EncodingFlags, encodingOption, examples } from "../options.js";
 import { inline } from "../output/changes.js";
 import { channelColumns, stateColumn } from "../output/channels.js";
 import { columns } from "../output/columns.js";
-import { counted, grouped, rounded } from "../output/figures.js";
+import { andMore, counted, rounded } from "../output/figures.js";
 import { type OutputFlags, print } from "../output/print.js";
 import { paint, plain } from "../output/text.js";
 
@@ -56,7 +56,6 @@ function conditionLines({ channels }: Table): string[] {
     CONDITIONS.flatMap((key) => (channel[key] ? { id: channel.id, key, value: channel[key] } : [])),
   );
   if (rows.length === 0) return [];
-  const hidden = rows.length - CONDITIONS_SHOWN;
   return [
     "",
     ...columns(rows.slice(0, CONDITIONS_SHOWN), [
@@ -64,6 +63,6 @@ function conditionLines({ channels }: Table): string[] {
       { title: "Key", text: ({ key }) => key },
       { title: "Read as", text: ({ value }) => inline(value) },
     ]),
-    ...(hidden > 0 ? [`and ${grouped(hidden)} more (--json lists them)`] : []),
+    ...andMore(rows, CONDITIONS_SHOWN),
   ];
 }

@@ -43,7 +43,7 @@ async function draw(file: string | undefined, flags: Flags): Promise<void> {
       ? await withRouter({ table: copy }, (own) => countDraws(own, draws))
       : countDraws(router, draws, merchant);
     return channels.map(({ id, name, state, share: target }) => {
-      const count = counts.get(id)!.count;
+      const { count } = counts.get(id)!;
       return { id, name, state, count, share: count / draws, target };
     });
   });

@@ -3,7 +3,7 @@ import type { HistoryEntry, Router } from "../../../router/types.js";
 import { examples, wholeNumber } from "../options.js";
 import { changeLines } from "../output/changes.js";
 import { columns } from "../output/columns.js";
-import { grouped, moment } from "../output/figures.js";
+import { andMore, moment } from "../output/figures.js";
 import { type OutputFlags, print } from "../output/print.js";
 import { withLiveRouter } from "../routers.js";
 import { addStoreOptions, type StoreFlags } from "../store-flags.js";
@@ -53,8 +53,6 @@ async function newest(router: Router, count: number): Promise<HistoryEntry[]> {
 
 function rowsOf(entry: HistoryEntry): { entry?: HistoryEntry; change?: string }[] {
   const lines = changeLines(entry.changes);
-  const [first, ...others] = lines.slice(0, CHANGES_SHOWN);
-  const hidden = lines.length - CHANGES_SHOWN;
-  if (hidden > 0) others.push(`and ${grouped(hidden)} more (--json lists them)`);
+  const [first, ...others] = [...lines.slice(0, CHANGES_SHOWN), ...andMore(lines, CHANGES_SHOWN)];
   return [{ entry, change: first }, ...others.map((change) => ({ change }))];
 }

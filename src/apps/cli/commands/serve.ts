@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -154,5 +154,5 @@ function findTokens(folder: string, host: string): { tokens: Tokens; tokensFile?
 /** A file name for each server and pool, so that no service loads another's file. The password is no part of it. */
 function copyName(what: string, url: string, pool: string): string {
   const address = url.replace(/\/\/[^/?]*@/, "//").replace(/sentinelPassword=[^&]*/, "");
-  return `${what}-${createHash("sha256").update(`${address} ${pool}`).digest("hex").slice(0, 12)}.json`;
+  return `${what}-${hash("sha256", `${address} ${pool}`).slice(0, 12)}.json`;
 }

@@ -13,17 +13,9 @@ const MOST_IDS = 20;
  */
 export function changeLines(changes: TableChange[]): string[] {
   const whole = changes.filter(({ field }) => field === undefined);
-  return [
-    ...idLine(
-      whole.filter(({ to }) => to !== undefined),
-      "added",
-    ),
-    ...idLine(
-      whole.filter(({ to }) => to === undefined),
-      "removed",
-    ),
-    ...changes.flatMap(fieldLine),
-  ];
+  const added = whole.filter(({ to }) => to !== undefined);
+  const removed = whole.filter(({ to }) => to === undefined);
+  return [...idLine(added, "added"), ...idLine(removed, "removed"), ...changes.flatMap(fieldLine)];
 }
 
 /** A value of a table as YAML writes it on one line. */

@@ -43,3 +43,8 @@ export function points(fraction: number): string {
 export function money(amount: number, currency: string): string {
   return grouped(formatMoney({ amount, currency }));
 }
+
+/** The line that ends a list of which only the first `shown` are printed. There is none if those are all. */
+export function andMore(all: readonly unknown[], shown: number): string[] {
+  return all.length > shown ? [`and ${grouped(all.length - shown)} more (--json lists them)`] : [];
+}

@@ -1,4 +1,5 @@
-import type { Preview, ShareChange } from "../../../router/types.js";
+import type { Preview } from "../../../router/types.js";
+import { sharesByMethod } from "../../shares-by-method.js";
 import { changeLines } from "./changes.js";
 import { barColumn, channelColumns, percentColumn } from "./channels.js";
 import { columns } from "./columns.js";
@@ -7,9 +8,6 @@ import { paint, plain } from "./text.js";
 
 /** A longer table shows only the channels that the change touches. */
 const SHORT_TABLE = 20;
-
-/** Where channels name methods in `accepts`, a channel has a row for each of its methods. */
-type Row = ShareChange & { method?: string };
 
 /** The changes, the shares before and after, and any warnings. Each part ends with an empty line. */
 export function previewLines({ changes, shares, reopens, fixesWeights }: Preview): string[] {
@@ -20,10 +18,7 @@ export function previewLines({ changes, shares, reopens, fixesWeights }: Preview
       "The weights now follow the fees. After this they are fixed numbers, whatever the fees do.",
   ];
   const edited = new Set(changes.map(({ channel }) => channel));
-  const rows = shares.flatMap(({ methods, ...channel }): Row[] =>
-    methods?.length ? methods.map((ofMethod) => ({ ...channel, ...ofMethod })) : [channel],
-  );
-  const shown = rows.filter(
+  const shown = sharesByMethod(shares).filter(
     ({ id, before, after }) => shares.length <= SHORT_TABLE || edited.has(id) || change(after - before),
   );
   const steady = shares.length - new Set(shown.map(({ id }) => id)).size;

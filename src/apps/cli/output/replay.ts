@@ -3,8 +3,9 @@ import { quote } from "../../../table/wording.js";
 import type { NamedColumns } from "../../replay/read/columns.js";
 import type { Log, WordCount } from "../../replay/read/read-log.js";
 import type { LoggedChannel, Replay, StrategyEstimate } from "../../replay/result.js";
+import { percentColumn } from "./channels.js";
 import { type Column, columns } from "./columns.js";
-import { counted, grouped, percent, points } from "./figures.js";
+import { andMore, counted, grouped, points } from "./figures.js";
 import { paint, plain, type Style } from "./text.js";
 
 interface StrategyRow {
@@ -50,7 +51,7 @@ function strategyTable({ logged, strategies }: Replay): string[] {
   ];
   return columns(rows, [
     { title: "Strategy", text: ({ name }) => name },
-    { title: "Success", text: ({ rate }) => percent(rate), right: true },
+    percentColumn("Success", ({ rate }) => rate),
     {
       title: "Gain, points",
       text: ({ gain }) => gain && points(gain.estimate),
@@ -62,7 +63,7 @@ function strategyTable({ logged, strategies }: Replay): string[] {
       text: ({ gain }) => gain && `${points(gain.low)} to ${points(gain.high)}`,
       right: true,
     },
-    { title: "Fees", text: ({ feeRate }) => optionalPercent(feeRate), right: true },
+    percentColumn("Fees", ({ feeRate }) => feeRate),
   ]);
 }
 
@@ -71,15 +72,15 @@ function channelTable({ channels, strategies }: Replay): string[] {
     { title: "Channel", text: ({ name }) => name },
     { title: "Attempts", text: ({ attempts }) => grouped(attempts), right: true },
     { title: "First", text: ({ payments }) => grouped(payments), right: true },
-    { title: "Success", text: ({ successRate }) => optionalPercent(successRate), right: true },
-    { title: "Share as logged", text: ({ share }) => percent(share), right: true },
+    percentColumn("Success", ({ successRate }) => successRate),
+    percentColumn("Share as logged", ({ share }) => share),
     ...strategies.map(shareColumn),
   ]);
 }
 
 function shareColumn({ name, shares }: StrategyEstimate): Column<LoggedChannel> {
   const byId = new Map(shares.map(({ id, share }) => [id, share]));
-  return { title: name, text: ({ id }) => percent(byId.get(id) ?? 0), right: true };
+  return percentColumn(name, ({ id }) => byId.get(id) ?? 0);
 }
 
 function colourOfGain({ gain }: StrategyRow): Style | undefined {
@@ -90,9 +91,7 @@ function colourOfGain({ gain }: StrategyRow): Style | undefined {
 function wordLine(label: string, counts: WordCount[]): string[] {
   if (counts.length === 0) return [];
   const shown = counts.slice(0, WORDS_SHOWN).map(({ word, rows }) => `${quote(word)} (${grouped(rows)})`);
-  if (counts.length > WORDS_SHOWN)
-    shown.push(`and ${grouped(counts.length - WORDS_SHOWN)} more (--json lists them)`);
-  return [plain(`${label}: ${shown.join(", ")}.`)];
+  return [plain(`${label}: ${[...shown, ...andMore(counts, WORDS_SHOWN)].join(", ")}.`)];
 }
 
 function columnList({ segments = [], ...byRole }: NamedColumns): string {
@@ -100,10 +99,6 @@ function columnList({ segments = [], ...byRole }: NamedColumns): string {
   return pairs
     .flatMap(([role, title]) => (!title ? [] : role === title ? role : `${title} as ${role}`))
     .join(", ");
-}
-
-function optionalPercent(fraction: number | undefined): string | undefined {
-  return fraction === undefined ? undefined : percent(fraction);
 }
 
 function minute(iso: string): string {

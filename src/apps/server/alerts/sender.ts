@@ -3,6 +3,7 @@ import { Alarm, type Clock, systemClock } from "../../../clock.js";
 import { hasCode } from "../../../errors.js";
 import type { FleetEvent, Router } from "../../../router/types.js";
 import type { PoolStore, Store } from "../../../stores/store.js";
+import { noListener } from "../../../stores/store.js";
 import {
   type Delivery,
   nextDue,
@@ -48,8 +49,7 @@ export async function sendAlerts(options: AlertOptions): Promise<Alerts> {
   const webhook = webhookFor(router, { url, format, secret });
   const { pool } = router.status();
   // The router's own handle already warns of what is wrong with the store.
-  const deaf = { pushed: async () => {}, poll: async () => {}, warn: () => {} };
-  return new Sender({ router, store: await store.open(pool, clock, deaf), webhook, clock, warn });
+  return new Sender({ router, store: await store.open(pool, clock, noListener), webhook, clock, warn });
 }
 
 interface Parts {

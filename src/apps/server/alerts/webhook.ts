@@ -1,4 +1,4 @@
-import { createHash, createHmac } from "node:crypto";
+import { createHmac, hash } from "node:crypto";
 import { PaydrawError } from "../../../errors.js";
 import { limits } from "../../../limits.js";
 import type { FleetEvent, Router } from "../../../router/types.js";
@@ -54,7 +54,7 @@ function jsonWebhook(url: URL, secret: string | undefined, pool: string): Webhoo
     gapMs: 0,
     async post([event], now) {
       const alert = { pool, ...event };
-      const id = `evt_${createHash("sha256").update(JSON.stringify(alert)).digest("hex").slice(0, 32)}`;
+      const id = `evt_${hash("sha256", JSON.stringify(alert)).slice(0, 32)}`;
       const body = JSON.stringify({ id, ...alert });
       const timestamp = `${Math.floor(now / 1000)}`;
       const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");

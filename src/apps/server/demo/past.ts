@@ -1,4 +1,5 @@
 // What happened before the demo began, so that its first page of money and of payments is not empty.
+
 import { DAY_MS, systemClock } from "../../../clock.js";
 import { createRouter } from "../../../index.js";
 import { PaymentCounters } from "../../../payments/counters.js";
@@ -6,6 +7,7 @@ import { type Attempt, emptyRecord } from "../../../payments/record.js";
 import type { Outcome } from "../../../payments/types.js";
 import type { RouterOptions } from "../../../router/types.js";
 import type { Add, Store } from "../../../stores/store.js";
+import { noListener } from "../../../stores/store.js";
 import { HOUR_MS, MINUTE_MS, momentOf } from "../../../table/calendar.js";
 import { feeOn, parseFee } from "../../../table/fee.js";
 import type { Channel } from "../../../table/types.js";
@@ -26,8 +28,7 @@ export async function addPastTotals(store: Store, pool: string): Promise<void> {
   for (let at = thisHour - DAYS * DAY_MS; at < thisHour; at += HOUR_MS)
     for (const channel of demoTable.channels) adds.push(...hourOf(channel, at, counters));
 
-  const idle = async (): Promise<void> => {};
-  const handle = await store.open(pool, systemClock, { pushed: idle, poll: idle, warn: idle });
+  const handle = await store.open(pool, systemClock, noListener);
   await handle.change({ adds });
   await handle.close();
 }

@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
-import { readFile, rename, rm, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
+import { replaceFile } from "../../../replace-file.js";
 import { noTokens, readList, type TokenList, writeList } from "./list.js";
 
 /** The last list seen, for a service that starts while the store is down or after it lost its data. */
@@ -25,21 +25,12 @@ export class TokenListFile {
 
   /** Writes happen in the background, in the order of the calls. */
   save(list: TokenList): void {
-    this.#saving = this.#saving.then(() => this.#write(list));
+    this.#saving = this.#saving
+      .then(() => replaceFile(this.#path, writeList(list)))
+      .catch((error: Error) => this.#warn(`could not save ${this.#path}: ${error.message}`));
   }
 
   saved(): Promise<void> {
     return this.#saving;
-  }
-
-  async #write(list: TokenList): Promise<void> {
-    const aside = `${this.#path}.${randomUUID()}`;
-    try {
-      await writeFile(aside, writeList(list), { mode: 0o600, flush: true });
-      await rename(aside, this.#path);
-    } catch (error) {
-      this.#warn(`could not save ${this.#path}: ${(error as Error).message}`);
-      await rm(aside, { force: true }).catch(() => undefined);
-    }
   }
 }
