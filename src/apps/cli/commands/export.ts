@@ -1,5 +1,5 @@
 import { createWriteStream, lstatSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { open, rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { type Command, Option } from "commander";
 import { type ExportFormat, exportFormats, exportPayments } from "../../export/payments.js";
@@ -77,7 +77,9 @@ async function toFile(texts: AsyncIterable<string>, file: string): Promise<void>
     return pipeline(texts, createWriteStream(file));
   const partial = `${file}.partial`;
   try {
-    await pipeline(texts, createWriteStream(partial, { highWaterMark: WRITE_AHEAD_BYTES }));
+    // A stream that opened the file itself could create it after an early failure had removed it.
+    const opened = await open(partial, "w");
+    await pipeline(texts, opened.createWriteStream({ highWaterMark: WRITE_AHEAD_BYTES }));
     await rename(partial, file);
   } finally {
     await rm(partial, { force: true });
