@@ -1,10 +1,9 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { isSame } from "../../src/table/parts.js";
 import { type CodeOutcome, codeOutcomes } from "../../src/table/types.js";
 import { Rows } from "../ui/rows.js";
 import { SelectField } from "../ui/select-field.js";
 import { TextField } from "../ui/text-field.js";
+import { useTyped } from "../ui/use-typed.js";
 import { words } from "../words/index.js";
 import type { DraftProps } from "./draft.js";
 import { Section } from "./section.js";
@@ -46,26 +45,16 @@ export function ProviderFields({ draft, onChange }: DraftProps): VNode {
 
 type Row<Value> = { name: string; value: Value };
 
-/**
- * Edits a mapping as rows. The rows are kept in state, so that a half-typed name does not erase another row
- * with that name.
- */
 function useMappingRows<Value>(
   mapping: Record<string, Value> | undefined,
   onChange: (mapping: Record<string, Value> | undefined) => void,
 ): { rows: Row<Value>[]; onChange(rows: Row<Value>[]): void } {
-  const [typed, setTyped] = useState<Row<Value>[]>([]);
-  const mappingOf = (rows: Row<Value>[]): Record<string, Value> | undefined => {
-    const entries = rows.map(({ name, value }) => [name.trim(), value]).filter(([name]) => name !== "");
-    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-  };
-  return {
-    rows: isSame(mappingOf(typed), mapping)
-      ? typed
-      : Object.entries(mapping ?? {}).map(([name, value]) => ({ name, value })),
-    onChange(rows) {
-      setTyped(rows);
-      onChange(mappingOf(rows));
+  const [rows, change] = useTyped<Row<Value>[], typeof mapping>(mapping, onChange, {
+    read(typed) {
+      const entries = typed.map(({ name, value }) => [name.trim(), value]).filter(([name]) => name !== "");
+      return entries.length > 0 ? Object.fromEntries(entries) : undefined;
     },
-  };
+    write: (given = {}) => Object.entries(given).map(([name, value]) => ({ name, value })),
+  });
+  return { rows, onChange: change };
 }

@@ -6,13 +6,11 @@ import { useLive } from "../live/context.js";
 import { Button } from "../ui/button.js";
 import { figure, latency, percent } from "../words/format.js";
 import { words } from "../words/index.js";
-import { CapProgress } from "./cap-progress.js";
 import { Findings } from "./findings.js";
 import { MaintenanceButton } from "./maintenance-button.js";
-import { RebateProgress } from "./rebate-progress.js";
 import { ShareGauge } from "./share-gauge.js";
 import { StatePill } from "./state-pill.js";
-import { stateReason } from "./state-reason.js";
+import { CapProgress, RebateProgress } from "./usage.js";
 
 interface Props {
   channel: ChannelReport;
@@ -90,4 +88,21 @@ export function ChannelRow({ channel, settings, colour, onEdit, onToggle }: Prop
       )}
     </>
   );
+}
+
+/** Why a channel is not active, or what will bring it back. */
+function stateReason({ state, reason }: ChannelReport, settings?: Channel): string | undefined {
+  const reasons = words.stateReasons;
+  switch (state) {
+    case "active":
+      return undefined;
+    case "maintenance":
+      return reason === "in maintenance" ? reasons.maintenance : reasons.scheduled;
+    case "closed":
+      return settings?.hours ? reasons.closed(settings.hours) : words.reason(reason!);
+    case "ejected":
+      return reason && words.reason(reason);
+    default:
+      return reasons[state];
+  }
 }

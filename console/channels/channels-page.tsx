@@ -6,6 +6,7 @@ import { ChartCard } from "../chart/chart-card.js";
 import { EditButtons } from "../editing/edit-buttons.js";
 import { Timeline } from "../history/timeline.js";
 import { useLive } from "../live/context.js";
+import type { Fleet } from "../live/fleet.js";
 import { setAddress, useAddress, useChoice } from "../shell/route.js";
 import { ChannelSearch, matching } from "../ui/channel-search.js";
 import { Empty } from "../ui/empty.js";
@@ -13,8 +14,8 @@ import { PageHeading } from "../ui/page-heading.js";
 import { useShowMore } from "../ui/use-show-more.js";
 import { words } from "../words/index.js";
 import { ChannelTable } from "./channel-table.js";
+import { coverageOf } from "./coverage.js";
 import { DemoPanel } from "./demo-panel.js";
-import { headline } from "./headline.js";
 import { StateFilter, stateChoices } from "./state-filter.js";
 
 /** A shorter list is taken in at a glance, and needs no search. */
@@ -78,4 +79,13 @@ function hasConditions({ rules = [], channels }: Table): boolean {
     rules.length > 0 ||
     channels.some(({ accepts = {} }) => Object.keys(accepts).some((key) => key !== "method"))
   );
+}
+
+function headline(fleet: Fleet): string {
+  if (coverageOf(fleet) === "none") return words.shell.coverage.none;
+  const { channels } = fleet.status;
+  const active = channels.filter(({ state }) => state === "active").length;
+  return active === channels.length
+    ? words.channels.allWell(active)
+    : words.channels.someActive(active, channels.length);
 }

@@ -1,21 +1,22 @@
-import { api, type SeriesPoint } from "../service/api.js";
+import type { Point } from "../../src/apps/server/series.js";
+import { api } from "../service/api.js";
 
 export const spansMs = { minutes: 5 * 60_000, hour: 60 * 60_000 };
 
-export async function readSeries(known: SeriesPoint[] | undefined): Promise<SeriesPoint[]> {
+export async function readSeries(known: Point[] | undefined): Promise<Point[]> {
   const { points } = await api.series(known?.at(-1)?.at ?? 0);
   if (known && points.length === 0) return known;
   return lastOf([...(known ?? []), ...points], spansMs.hour);
 }
 
 /** Counts back from the newest point, since the browser's clock may differ from the service's. */
-export function lastOf(points: SeriesPoint[], spanMs: number): SeriesPoint[] {
+export function lastOf(points: Point[], spanMs: number): Point[] {
   const start = (points.at(-1)?.at ?? 0) - spanMs;
   return points.filter(({ at }) => at >= start);
 }
 
 /** Puts an empty point wherever the service recorded nothing, as in a restart, so that no line crosses that time. */
-export function withGaps(points: SeriesPoint[]): SeriesPoint[] {
+export function withGaps(points: Point[]): Point[] {
   const stepAfter = (place: number): number =>
     (points[place + 1]?.at ?? Number.NaN) - (points[place]?.at ?? Number.NaN) || 0;
   return points.flatMap((point, place) => {

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useId, useMemo, useState } from "preact/hooks";
 import { type Clash, mergeTables, type Side } from "../../src/table/merge.js";
 import { HistoryItem } from "../history/history-item.js";
+import { settingLabel, writeSetting } from "../history/settings.js";
 import { useLive } from "../live/context.js";
 import { bringIntoView } from "../ui/bring-into-view.js";
 import { Notice } from "../ui/notice.js";
 import { useShowMore } from "../ui/use-show-more.js";
 import { words } from "../words/index.js";
-import { ClashChoice } from "./clash-choice.js";
 import type { Edit } from "./use-edit.js";
 
 /** A choice holds only for the values that were shown when it was made. */
@@ -62,5 +62,33 @@ export function Conflict({ edit }: { edit: Edit }): VNode {
         {undecided > 0 ? words.edit.undecided(undecided) : words.edit.rebase}
       </button>
     </>
+  );
+}
+
+interface ChoiceProps {
+  clash: Clash;
+  chosen: Side | undefined;
+  onChoose(side: Side): void;
+}
+
+function ClashChoice({ clash, chosen, onChoose }: ChoiceProps): VNode {
+  const { nameOf } = useLive();
+  const group = useId();
+  const write = (value: unknown): string => {
+    if (value === undefined) return words.history.setting.removed;
+    return clash.isOrder ? (value as string[]).join(", ") : writeSetting(clash.path, value, nameOf);
+  };
+  return (
+    <fieldset class="clash">
+      <legend>{settingLabel(clash.path, nameOf)}</legend>
+      {(["mine", "theirs"] as const).map((side) => (
+        <label key={side} class="checkbox">
+          <input type="radio" name={group} checked={chosen === side} onChange={() => onChoose(side)} />
+          <span>
+            {words.edit.sides[side]} <b>{write(clash[side])}</b>
+          </span>
+        </label>
+      ))}
+    </fieldset>
   );
 }

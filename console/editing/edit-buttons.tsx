@@ -2,9 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { ChannelDialog } from "../channel-form/channel-dialog.js";
 import { useLive } from "../live/context.js";
+import type { Fleet } from "../live/fleet.js";
 import { Button } from "../ui/button.js";
+import { saveFile } from "../ui/save-file.js";
 import { words } from "../words/index.js";
-import { downloadTable } from "./download.js";
 import { SettingsDialog } from "./settings-dialog.js";
 import { UploadDialog } from "./upload-dialog.js";
 import { WeightsDialog } from "./weights-dialog.js";
@@ -41,4 +42,10 @@ export function EditButtons(): VNode {
       {Open && <Open onClose={() => setOpen(undefined)} />}
     </>
   );
+}
+
+/** Saves the table as JSON, which an upload and the command both read as it is. */
+function downloadTable({ table, version, status }: Fleet): void {
+  const file = new Blob([JSON.stringify(table, null, 2), "\n"], { type: "application/json" });
+  saveFile(`${status.pool}-v${version}.json`, file);
 }

@@ -1,10 +1,9 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { isSame } from "../../src/table/parts.js";
 import type { Matcher } from "../../src/table/types.js";
 import { ListField } from "../ui/list-field.js";
 import { Rows } from "../ui/rows.js";
 import { TextField } from "../ui/text-field.js";
+import { useTyped } from "../ui/use-typed.js";
 import { words } from "../words/index.js";
 
 interface Props<Value> {
@@ -61,14 +60,10 @@ function attributesOf(rows: Attribute[]): Record<string, string[]> {
 }
 
 function AttributeFields({ value = {}, onChange }: Props<Record<string, string[]>>): VNode {
-  const [typed, setTyped] = useState<Attribute[]>([]);
-  const rows = isSame(attributesOf(typed), value)
-    ? typed
-    : Object.entries(value).map(([name, values]) => ({ name, values }));
-  const change = (next: Attribute[]): void => {
-    setTyped(next);
-    onChange(attributesOf(next));
-  };
+  const [rows, change] = useTyped(value, onChange, {
+    read: attributesOf,
+    write: (attributes) => Object.entries(attributes).map(([name, values]) => ({ name, values })),
+  });
   const { form } = words;
   return (
     <Rows rows={rows} addLabel={form.addAttribute} fresh={{ name: "", values: [] }} onChange={change}>

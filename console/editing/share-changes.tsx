@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { type ShareRow, sharesByMethod } from "../../src/apps/shares-by-method.js";
 import type { ShareChange } from "../../src/router/types.js";
 import { labelOf } from "../live/names.js";
 import { Arrow } from "../ui/arrow.js";
@@ -7,15 +8,11 @@ import { useShowMore } from "../ui/use-show-more.js";
 import { percent, someNames } from "../words/format.js";
 import { words } from "../words/index.js";
 
-type Share = ShareChange & { method?: string };
-
 const shortList = 8;
-const movement = ({ before, after }: Share): number => Math.abs(after - before);
+const movement = ({ before, after }: ShareRow): number => Math.abs(after - before);
 
 export function ShareChanges({ changes }: { changes: ShareChange[] }): VNode {
-  const shares = changes.flatMap(
-    (change): Share[] => change.methods?.map((part) => ({ ...change, ...part })) ?? [change],
-  );
+  const shares = sharesByMethod(changes);
   const moved = shares.filter(({ before, after }) => percent(before) !== percent(after));
   if (moved.length > shortList) moved.sort((a, b) => movement(b) - movement(a));
   const [shown, more] = useShowMore(moved, shortList);

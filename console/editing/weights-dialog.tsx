@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { Table } from "../../src/table/types.js";
+import type { Channel, Table } from "../../src/table/types.js";
 import { weightedChannels } from "../../src/table/weights.js";
+import { StatePill } from "../channels/state-pill.js";
 import { ChannelSearch, matching } from "../ui/channel-search.js";
 import { Empty } from "../ui/empty.js";
 import { useShowMore } from "../ui/use-show-more.js";
@@ -9,7 +10,6 @@ import { words } from "../words/index.js";
 import { withTyped } from "./drafts.js";
 import { EditDialog } from "./edit-dialog.js";
 import { useEdit } from "./use-edit.js";
-import { WeightRow } from "./weight-row.js";
 
 /** As typed, by channel id. */
 type Weights = Map<string, string>;
@@ -49,4 +49,29 @@ function withWeights(base: Table, typed: Weights | undefined): Table | undefined
     typed.has(channel.id) ? withTyped(channel, { weight: typed.get(channel.id) }) : channel,
   );
   return { ...base, channels };
+}
+
+interface RowProps {
+  channel: Channel;
+  typed: string | undefined;
+  onChange(text: string): void;
+}
+
+function WeightRow({ channel, typed, onChange }: RowProps): VNode {
+  const { id, name = id, fee, weight, status = "active" } = channel;
+  return (
+    <label class="weight-row">
+      <span>
+        <bdi>{name}</bdi>
+        <small>{[id, fee].filter(Boolean).join(" · ")}</small>
+      </span>
+      {status !== "active" && <StatePill state={status} />}
+      <input
+        inputMode="decimal"
+        aria-label={words.edit.weightOf(name)}
+        value={typed ?? Number(weight!.toPrecision(7))}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
+    </label>
+  );
 }

@@ -1,7 +1,9 @@
+import type { HistoryEntry } from "../../src/router/types.js";
 import type { Rule } from "../../src/table/types.js";
 import type { NameOf } from "../live/names.js";
 import { words } from "../words/index.js";
 import type { Difference } from "./differences.js";
+import { isWholeChannel } from "./differences.js";
 import { settingLabel, writeSetting } from "./settings.js";
 
 interface Description {
@@ -24,11 +26,16 @@ export function describeChange({ path, from, to, isOrder, place }: Difference, n
     value === undefined ? undefined : writeSetting(path, value, nameOf);
   const label = place === undefined ? settingLabel(path, nameOf) : words.rules.numbered(place + 1);
   const verb = to === undefined ? "removed" : from === undefined ? "added" : undefined;
-  const isChannel = path[0] === "channels" && path.length === 2;
   const subject = !verb
     ? label
-    : isChannel
+    : isWholeChannel(path)
       ? history.channel[verb](label)
       : words.labelled(label, history.setting[verb]);
   return { subject, from: write(from), to: write(to) };
+}
+
+export function actionOf({ action, rolledBackTo }: HistoryEntry): string {
+  return rolledBackTo === undefined
+    ? words.history.actions[action]
+    : words.history.rolledBackTo(rolledBackTo);
 }

@@ -79,3 +79,7 @@ export function lossesOf({ path, from, to, isOrder }: Difference): Difference[] 
     .flatMap((part) => within(part.path, part.from, part.to))
     .flatMap(lossesOf);
 }
+
+export function isWholeChannel(path: string[]): boolean {
+  return path[0] === "channels" && path.length === 2;
+}

@@ -4,8 +4,7 @@ import { pageLink, paymentLink } from "../shell/route.js";
 import type { Tone } from "../ui/tone.js";
 import { someNames } from "../words/format.js";
 import { words } from "../words/index.js";
-import { actionOf } from "./action.js";
-import { describeChange } from "./describe-change.js";
+import { actionOf, describeChange } from "./describe-change.js";
 import { differencesOf } from "./differences.js";
 
 interface Story {

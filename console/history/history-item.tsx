@@ -2,8 +2,8 @@ import type { ComponentChildren, VNode } from "preact";
 import type { HistoryEntry } from "../../src/router/types.js";
 import { Time } from "../ui/time.js";
 import { words } from "../words/index.js";
-import { actionOf } from "./action.js";
 import { ChangeList } from "./change-list.js";
+import { actionOf } from "./describe-change.js";
 
 interface Props {
   entry: HistoryEntry;

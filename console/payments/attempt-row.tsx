@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
-import type { AttemptView, Why } from "../../src/payments/types.js";
+import type { AttemptView, Outcome, Why } from "../../src/payments/types.js";
 import { useLive } from "../live/context.js";
 import { Button } from "../ui/button.js";
+import { Pill } from "../ui/pill.js";
 import { Time } from "../ui/time.js";
+import type { Tone } from "../ui/tone.js";
 import { blank, finePercent, moment, money } from "../words/format.js";
 import { words } from "../words/index.js";
-import { OutcomePill } from "./outcome-pill.js";
 import { summary } from "./summary.js";
 
 export function AttemptRow({ attempt, onSettle }: { attempt: AttemptView; onSettle?(): void }): VNode {
@@ -63,4 +64,22 @@ export function AttemptRow({ attempt, onSettle }: { attempt: AttemptView; onSett
 function howChosen({ basis, chance }: Why): string {
   if (basis === undefined) return chance === 1 ? words.why.only : words.why.drawn(finePercent(chance));
   return basis === "holdout" || basis === "outage" ? words.why[basis](finePercent(chance)) : words.why[basis];
+}
+
+const outcomeTones: Record<Outcome, Tone> = {
+  success: "good",
+  payer_error: "plain",
+  declined: "plain",
+  failed: "bad",
+  rejected: "plain",
+  pending: "info",
+  unknown: "warn",
+  voided: "plain",
+};
+
+function OutcomePill({ outcome }: { outcome: Outcome | undefined }): VNode {
+  const { outcomes, noOutcome } = words.payments;
+  return (
+    <Pill tone={outcome ? outcomeTones[outcome] : "plain"}>{outcome ? outcomes[outcome] : noOutcome}</Pill>
+  );
 }

@@ -8,8 +8,8 @@ import { ColumnHeads } from "../ui/column-heads.js";
 import { Time } from "../ui/time.js";
 import { blank } from "../words/format.js";
 import { words } from "../words/index.js";
-import { StandingPills } from "./standing-pills.js";
 import { summary } from "./summary.js";
+import { StatePills } from "./verdict.js";
 
 export function PaymentList({ payments }: { payments: PaymentView[] }): VNode {
   const { nameOf } = useLive();
@@ -27,7 +27,7 @@ export function PaymentList({ payments }: { payments: PaymentView[] }): VNode {
                 {merchant && <small>{merchant}</small>}
               </th>
               <td class="state">
-                <StandingPills payment={payment} />
+                <StatePills payment={payment} />
               </td>
               <td data-label={words.trial.amount}>{summary({ ...payment, merchant: undefined }) || blank}</td>
               <td data-label={words.channel}>

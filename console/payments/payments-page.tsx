@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { useLive } from "../live/context.js";
-import { useAddress } from "../shell/route.js";
+import { paymentLink, useAddress } from "../shell/route.js";
+import { Form } from "../ui/form.js";
 import { PageHeading } from "../ui/page-heading.js";
+import { TextField } from "../ui/text-field.js";
 import { words } from "../words/index.js";
 import { AttentionCard } from "./attention-card.js";
-import { LookUpForm } from "./look-up-form.js";
 import { PaymentCard } from "./payment-card.js";
 import { SearchCard } from "./search-card.js";
 
@@ -20,5 +22,17 @@ export function PaymentsPage(): VNode {
       <AttentionCard />
       {!id && <SearchCard />}
     </>
+  );
+}
+
+function LookUpForm(): VNode {
+  const [id, setId] = useState("");
+  return (
+    <Form class="field-row look-up" onSubmit={() => location.assign(paymentLink(id))}>
+      <TextField label={words.payments.id} value={id} onChange={setId} required />
+      <button type="submit" class="primary">
+        {words.payments.lookUp}
+      </button>
+    </Form>
   );
 }

@@ -1,4 +1,4 @@
-import type { ShownChannel } from "../../src/apps/server/as-shown.js";
+import type { Point } from "../../src/apps/server/series.js";
 import type { DayRange, HoldoutResult, TotalsQuery } from "../../src/payments/reporting/types.js";
 import type {
   PaymentLocator,
@@ -38,11 +38,6 @@ export type Trouble = "broken" | "blocked";
 
 export type Metric = "actualShare" | "target" | "successRate" | "p95LatencyMs";
 
-export interface SeriesPoint {
-  at: number;
-  channels: Record<string, Pick<ShownChannel, Metric>>;
-}
-
 export interface VersionedTable {
   table: Table;
   version: number;
@@ -64,7 +59,7 @@ export const api = {
   history: (before?: number): Promise<{ history: HistoryEntry[]; next?: number }> =>
     request("GET", `history?${query({ before })}`),
   events: (after: number): Promise<{ events: FleetEvent[] }> => request("GET", `events?after=${after}`),
-  series: (after: number): Promise<{ points: SeriesPoint[] }> => request("GET", `series?after=${after}`),
+  series: (after: number): Promise<{ points: Point[] }> => request("GET", `series?after=${after}`),
 
   async table(): Promise<VersionedTable> {
     const response = await send("GET", "table");

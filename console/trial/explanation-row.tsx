@@ -2,10 +2,12 @@ import type { VNode } from "preact";
 import type { ChannelExplanation } from "../../src/router/types.js";
 import { Findings } from "../channels/findings.js";
 import { StatePill } from "../channels/state-pill.js";
+import { CapProgress } from "../channels/usage.js";
+import { writeSetting } from "../history/settings.js";
+import { useLive } from "../live/context.js";
 import { Bar } from "../ui/bar.js";
 import { figure, latency, percent } from "../words/format.js";
 import { words } from "../words/index.js";
-import { Limit } from "./limit.js";
 
 export function ExplanationRow({ channel }: { channel: ChannelExplanation }): VNode {
   const { id, name, state, eligible, reason, tier, steps, weight, share, conversionRate, medianTimeToPayMs } =
@@ -57,4 +59,22 @@ export function ExplanationRow({ channel }: { channel: ChannelExplanation }): VN
       </td>
     </tr>
   );
+}
+
+/** The setting that a reason for leaving a channel out refers to. */
+function Limit({ id, reason }: { id: string; reason: string }): VNode | null {
+  const { fleet, nameOf } = useLive();
+  if (reason.startsWith("has ") && /\bcap\b/.test(reason)) {
+    const caps = fleet.status.channels.find((channel) => channel.id === id)?.caps ?? [];
+    return (
+      <>
+        {caps.map((cap) => (
+          <CapProgress key={`${cap.per} ${cap.currency}`} cap={cap} />
+        ))}
+      </>
+    );
+  }
+  const accepts = fleet.table.channels.find((channel) => channel.id === id)?.accepts;
+  if (!accepts || !/^(does not accept|needs)/.test(reason)) return null;
+  return <small>{words.labelled(words.fields.accepts, writeSetting(["accepts"], accepts, nameOf))}</small>;
 }
