@@ -95,3 +95,12 @@ test("after a loss, the checker wants a cap to count each reservation but those 
   run.channels[1].caps[0].used = 0;
   expect(check(run)).toEqual(["capped has used 0 of its cap, but its records add up to 1"]);
 });
+
+test("a success may count twice across a loss only if its router lost the store during that call", () => {
+  const run = { ...soundRun(), keptData: false };
+  run.events.push({ type: "storeReset", at: run.events.length });
+  run.channels[0].volume.CNY = 10;
+  expect(check(run)).toEqual(["a counted 10 of 5 reported"]);
+  run.events.push({ type: "degraded", degraded: true, router: "r", at: run.paid.answer.at });
+  expect(check(run)).toEqual([]);
+});

@@ -99,12 +99,16 @@ function* nothingInMaintenanceIsDrawn({ events, picks, decisions }) {
   }
 }
 
-function* noReportCountsTwice({ routes, reports, channels, stored, keptData, lossNoticedAt }) {
+function* noReportCountsTwice({ events, routes, reports, channels, stored, keptData, lossNoticedAt }) {
   const amounts = new Map(routes.map(({ input }) => [input.id, input.amount]));
   const paid = new Map(
     reports.filter(({ input }) => input.outcome === "success").map(({ input }) => [keyOf(input), input]),
   );
-  // Only the router that recorded a success before the loss can know that it has been counted.
+  // Only the router that recorded a success before the loss can know that it has been counted, and only if the store answered.
+  const wasCutOff = ({ router, start, end = Infinity }) =>
+    events.some(
+      (it) => it.type === "degraded" && it.degraded && it.router === router && start <= it.at && it.at <= end,
+    );
   const timesPaid = (report) => {
     const copies = reports.filter(
       ({ input }) => input.outcome === "success" && keyOf(input) === keyOf(report),
@@ -112,7 +116,7 @@ function* noReportCountsTwice({ routes, reports, channels, stored, keptData, los
     const straddlesLoss =
       !keptData &&
       copies[0].start < lossNoticedAt &&
-      copies.some(({ router }) => router !== copies[0].router);
+      copies.some((copy) => copy.router !== copies[0].router || wasCutOff(copy));
     return straddlesLoss ? 2 : 1;
   };
   for (const { id, volume } of channels) {
