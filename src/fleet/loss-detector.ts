@@ -5,7 +5,7 @@ import type { CounterCache } from "../payments/counter-cache.js";
 import { sequenceOf } from "../stores/steps.js";
 import { type Change, EPOCH, type Fence, type PoolStore, SEQUENCES } from "../stores/store.js";
 import type { EventLog } from "./event-log.js";
-import type { Membership } from "./membership.js";
+import { type Membership, ROUTERS } from "./membership.js";
 import type { SharedTable } from "./shared-table.js";
 
 /**
@@ -127,17 +127,17 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
         this.#enter(stored, text!);
         return void this.emit("loss");
       } else {
-        // Counters restored from this pool's backup overlap with what this router saw. Those of a newly created pool do
-        // not.
-        const kept = stored?.origin === held.origin ? await this.#storedCounters(counters) : new Map();
+        const tookOver = stored?.origin === held.origin ? undefined : stored?.origin;
+        // Counters that survived the loss overlap with what this router saw. Those of a newly created pool do not.
+        const kept = tookOver ? new Map() : await this.#storedCounters(counters);
         const { set, adds } = this.#restoreCounters(kept);
         const trustedSince = Math.max(Math.floor(clock.now()), held.trustedSince);
-        const tookOver = stored?.origin === held.origin ? undefined : stored?.origin;
         const epoch: Epoch = { origin: held.origin, number: held.number + 1, trustedSince, tookOver };
         const append = eventLog.entry("storeReset", { version: table.held.head.version });
         await store.change({
           expect,
-          set: { ...set, [EPOCH]: JSON.stringify(epoch) },
+          // The heartbeats may tell of writes that were lost, which would start one epoch after another.
+          set: { ...set, [EPOCH]: JSON.stringify(epoch), [ROUTERS]: undefined },
           adds,
           append,
           announce: true,
