@@ -156,6 +156,26 @@ describe("after a loss", () => {
     expect(await codeOf(router.route(order))).toBe("history_lost");
   });
 
+  test.each(["data", "group:sequences", "group:MONTH", "index:finished", "index:journal"])(
+    "of the key %s, as by eviction, one loss is announced and nothing counts twice",
+    async (key) => {
+      const clock = manualClock(Date.now());
+      const router = await start({ clock });
+      for (let n = 0; n < 10; n++) await pay(router, "success", { first: true });
+      await router.payments();
+      await start({ clock });
+      const month = new Date(clock.now()).toISOString().slice(0, 7);
+      expect(await client.del(`paydraw:v2:{default}:${key.replace("MONTH", month)}`)).toBe(1);
+      await pay(router, "success", { first: true });
+      await until(() => router.status().historyLost).toBe(true);
+
+      const next = await start({ clock });
+      await pay(next, "success", { first: true });
+      expect(await next.events()).toMatchObject([{ type: "storeReset" }]);
+      expect([used(next), await next.totals()]).toMatchObject([12, [{ paid: 12, amount: 1200 }]]);
+    },
+  );
+
   test("a snapshot file notices it for a router that restarts", async () => {
     const snapshotFile = join(folder, "snapshot.json");
     const before = await start({ snapshotFile });

@@ -168,6 +168,12 @@ describe("eviction", () => {
     expect((await store.read({ documents: ["epoch"] })).documents).toEqual([undefined]);
   });
 
+  it("of a group is not read as counters at 0", async () => {
+    const store = await poolWithPayment("read");
+    await redis.client.del("paydraw:v2:{read}:group:group");
+    expect((await store.read({ documents: ["epoch"], groups: ["group"] })).documents).toEqual([undefined]);
+  });
+
   it("of the records leaves no payment due for ever", async () => {
     const store = await poolWithPayment("strays");
     await redis.client.del("paydraw:v2:{strays}:data");

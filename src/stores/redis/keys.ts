@@ -20,7 +20,7 @@ export class PoolKeys {
   readonly sequences: string;
   /** A string of the edits that have yet to be made to the indexes. */
   readonly journal: string;
-  /** The journal, then every index. */
+  /** The KEYS of a script that reads indexes: the journal, every index, then `data`. */
   readonly indexes: string[];
   /** The pub/sub channel of announced changes. */
   readonly changes: string;
@@ -31,7 +31,7 @@ export class PoolKeys {
     this.expiry = `${this.#prefix}expiry`;
     this.sequences = this.group(groupField(SEQUENCES));
     this.journal = `${this.#prefix}index:journal`;
-    this.indexes = [this.journal, ...INDEXES.map((index) => `${this.#prefix}index:${index}`)];
+    this.indexes = [this.journal, ...INDEXES.map((index) => `${this.#prefix}index:${index}`), this.data];
     this.changes = `${this.#prefix}changes`;
   }
 

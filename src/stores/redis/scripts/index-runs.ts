@@ -1,3 +1,5 @@
+import { EPOCH_FIELD } from "./expiry.js";
+
 /** A member of a sorted set costs Redis about 100 bytes beside its text, so this many entries share one. */
 const RUN_LENGTH = 16;
 
@@ -6,8 +8,8 @@ const RUN_LENGTH = 16;
  * few entries in order, each followed by a space.
  *
  * A write only appends its edits to a journal, which costs far less than finding and rewriting their runs. Whoever
- * reads an index first calls `applyJournal()`, from a script whose KEYS are the journal and every
- * index. An edit is the index's number, an entry, a space, and "+" to add it or "-" to remove it.
+ * reads an index first calls `applyJournal()`, from a script whose KEYS are `PoolKeys.indexes`. An edit is
+ * the index's number, an entry, a space, and "+" to add it or "-" to remove it.
  */
 export const INDEX_RUNS = `
 -- A sorted set goes by bytes, but Lua's own comparison follows the server's locale.
@@ -57,11 +59,24 @@ local function editIndex(key, signs)
   end
 end
 
+local function countIndexes()
+  return redis.call("EXISTS", unpack(KEYS, 2, #KEYS - 1))
+end
+
+-- It leaves "#" in the journal, and in data the number of indexes that exist. Nothing else removes either, so
+-- if one is missing, a key was evicted. Ending the epoch tells every router that data was lost.
 local function applyJournal()
+  local data, journal = KEYS[#KEYS], redis.call("GET", KEYS[1]) or ""
+  local start = journal:sub(1, 1) == "#" and 2 or 1
+  local count = redis.call("HGET", data, "indexes")
+  if count and (start == 1 or countIndexes() < tonumber(count)) then
+    redis.call("HDEL", data, "indexes", "${EPOCH_FIELD}")
+  end
+  if start > #journal then return end
+
   -- A full Redis allows this deletion, and after it the rest of the script's writes.
-  local journal = redis.call("GETDEL", KEYS[1])
-  if not journal then return end
-  local signsByIndex, start = {}, 1
+  redis.call("DEL", KEYS[1])
+  local signsByIndex = {}
   -- A plain search is several times quicker than a pattern.
   while start < #journal do
     local space = journal:find(" ", start, true)
@@ -76,5 +91,7 @@ local function applyJournal()
     else signs[entry] = sign end
   end
   for index, signs in pairs(signsByIndex) do editIndex(KEYS[1 + index], signs) end
+  redis.call("SET", KEYS[1], "#")
+  redis.call("HSET", data, "indexes", countIndexes())
 end
 `;

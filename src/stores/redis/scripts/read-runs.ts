@@ -4,7 +4,7 @@ import { INDEX_RUNS } from "./index-runs.js";
 /**
  * Reads indexes as of one moment, from the run that holds an entry, or would hold it.
  *
- * KEYS: the journal, each index.
+ * KEYS: the journal, each index, data.
  * ARGV: the entry, the highest entry to read forward to (empty: read backward), how many runs to read beyond the
  * first, and the indexes' numbers.
  * Gives the runs of each index.

@@ -5,7 +5,7 @@ import { INDEX_RUNS } from "./index-runs.js";
 /**
  * Brings the indexes up to date.
  *
- * KEYS: the journal, each index.
+ * KEYS: the journal, each index, data.
  * Gives the first run of the due index, or nil.
  */
 export const updateIndexes = script(`
