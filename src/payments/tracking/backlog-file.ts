@@ -1,4 +1,5 @@
 import { hash, randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
 import {
   access,
   constants,
@@ -84,10 +85,8 @@ export class BacklogFile {
     return this.#inTurn(async () => {
       const entries: Entry[][] = [];
       for (const name of await readdir(this.#folder).catch(() => [])) {
-        const path = name.startsWith(`${this.#prefix}-`) ? await this.#claim(name) : undefined;
-        if (path === undefined) continue;
-        entries.push((await readFile(path, "utf8").catch(ifGone(""))).split("\n").flatMap(parseLine));
-        this.#adopted.push(path);
+        // A file that cannot be read stays on disk, and must not stop the others from being replayed.
+        if (name.startsWith(`${this.#prefix}-`)) entries.push(await this.#takeOver(name).catch(() => []));
       }
       this.#hasLooked = true;
       for (const entry of entries.flat().sort((a, b) => a.at - b.at)) keep(entry);
@@ -121,30 +120,29 @@ export class BacklogFile {
         // A new file survives a power cut only once its folder is synced. Windows has no such call.
         if (isNew && process.platform !== "win32") await syncFolder(this.#folder);
         // A router that took the file over meanwhile may have read it before these lines.
-        isKept = await access(this.#path).then(() => true, ifGone(false));
+        isKept = existsSync(this.#path);
       } finally {
         await file.close();
       }
     }
   }
 
-  /** Gives the file's new path, unless its owner seems to be at work or another router got there first. */
-  async #claim(name: string): Promise<string | undefined> {
+  /** Gives no entries if the file's owner seems to be at work, and rejects if another router got there first. */
+  async #takeOver(name: string): Promise<Entry[]> {
     const [, pid, writer] = name.split("-");
-    if (openWriters.has(writer!)) return undefined;
+    if (openWriters.has(writer!)) return [];
     const path = join(this.#folder, name);
+    // At the start every file is taken, since a restarted container's own threads may have the old process's id.
+    const isInUse = this.#hasLooked && Number(pid) !== process.pid && isAlive(Number(pid));
+    if (isInUse && Date.now() - (await stat(path)).mtimeMs < ABANDONED_AFTER_MS) return [];
+
     const claimed = this.#newPath();
-    try {
-      // At the start every file is taken, since a restarted container's own threads may have the old process's id.
-      const isInUse = this.#hasLooked && Number(pid) !== process.pid && isAlive(Number(pid));
-      if (isInUse && Date.now() - (await stat(path)).mtimeMs < ABANDONED_AFTER_MS) return undefined;
-      await rename(path, claimed);
-      // Otherwise the next router would take it for abandoned at once.
-      await utimes(claimed, new Date(), new Date());
-      return claimed;
-    } catch (error) {
-      return ifGone(undefined)(error);
-    }
+    await rename(path, claimed);
+    // Otherwise the next router would take it for abandoned at once.
+    await utimes(claimed, new Date(), new Date());
+    const text = await readFile(claimed, "utf8");
+    this.#adopted.push(claimed);
+    return text.split("\n").flatMap(parseLine);
   }
 
   #newPath(): string {
@@ -181,11 +179,4 @@ function isAlive(pid: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
-}
-
-function ifGone<T>(value: T): (error: unknown) => T {
-  return (error) => {
-    if ((error as NodeJS.ErrnoException).code === "ENOENT") return value;
-    throw error;
-  };
 }
