@@ -56,6 +56,7 @@ export class Sync {
   /** The epoch, period and write sequences at which the caps' counters were last read. */
   #countersAsOf: string | undefined;
   #hasLostData = false;
+  #isClockSet = false;
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -161,8 +162,10 @@ export class Sync {
       const { fence } = losses;
       const known = [...(fence?.sequences ?? [])];
       const askedAt = performance.now();
-      const reading = await store.read({ documents, groups: [SEQUENCES, ...names], staleOk });
+      const query = { documents, groups: [SEQUENCES, ...names], staleOk, isClockSet: this.#isClockSet };
+      const reading = await store.read(query);
       if (reading.now !== undefined) storeClock?.synchronize(reading.now, askedAt);
+      this.#isClockSet = true;
       const [epoch, head, healthRevision, routers] = reading.documents;
       const [sequences = new Map(), ...groups] = reading.groups;
       if (fence && epoch === fence.epoch && epoch === losses.fence!.epoch && holdsAll(sequences, known)) {

@@ -37,7 +37,7 @@ export const noListener: StoreListener = { pushed: async () => {}, poll: async (
  *
  * A store deletes by itself the finished payments that are past their `keepUntil`, and the documents and
  * counter groups that are past their `keepMs`. It goes by its server's clock for documents and groups, where
- * it has one, and by the clock given to `open` for payments. That clock is right only after the first `read`.
+ * it has one, and by the clock given to `open` for payments.
  */
 export interface PoolStore {
   read(query: Query): Promise<Reading>;
@@ -75,6 +75,8 @@ export interface Query {
   groups?: string[];
   /** A slightly old answer will do, so a replica may give it. It still rejects when the primary is down. */
   staleOk?: boolean;
+  /** The router has set its clock by an earlier `now`. A store that gives `now` deletes no payment until it is told so. */
+  isClockSet?: boolean;
 }
 
 /** The documents and groups are as of one moment, and in the query's order. */

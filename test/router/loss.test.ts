@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -403,6 +403,21 @@ describe("in an outage", () => {
     await until(() => channelOf(next, "main").volume).toEqual({ CNY: 200 });
   });
 
+  test("a file that cannot be read does not take the answers in the others with it", async () => {
+    const proxy = await link();
+    const router = await start({ url: proxy.url });
+    proxy.silence();
+    await degraded(true, router);
+    const { paymentId } = await pay(router, "success", { first: true });
+    await router.close();
+    proxy.mend();
+    const [pool] = readdirSync(folder)[0].split("-");
+    for (const pid of ["0", "z"]) mkdirSync(join(folder, `${pool}-${pid}-unreadable-0.jsonl`));
+
+    const next = await start({ url: proxy.url });
+    expect((await next.payment(paymentId)).state).toBe("paid");
+  });
+
   test("a success is kept however late the router with its decision returns", async () => {
     const proxies = [await link(), await link()];
     const [router, other] = [await start({ url: proxies[0].url }), await start({ url: proxies[1].url })];
@@ -517,6 +532,23 @@ test("a router whose clock jumps 17 days ahead says so, and expires nothing", as
   const newcomer = await start();
   while (!warnings.some(({ message }) => message.includes("24480 minutes ahead"))) await sleep(50);
   expect([(await newcomer.payment(paymentId)).state, used(newcomer)]).toEqual(["open", 1]);
+});
+
+test("a router whose clock is 17 days ahead deletes nothing, however slowly it starts", async () => {
+  const router = await start();
+  const { paymentId } = await pay(router, "success", { first: true });
+  const now = Date.now;
+  const spy = vi.spyOn(Date, "now").mockImplementation(() => now() + 17 * 24 * HOUR);
+  onTestFinished(() => spy.mockRestore());
+  const store = redisStore(redis.url);
+  const slowToStart = async (...settings) => {
+    const pool = await store.open(...settings);
+    await pool.read({ documents: [] });
+    await sleep(1000);
+    return pool;
+  };
+  const newcomer = await start({ store: { ...store, open: slowToStart } });
+  expect((await newcomer.payment(paymentId)).state).toBe("paid");
 });
 
 test("calls past the limit are refused at once, and change nothing", async () => {

@@ -190,8 +190,10 @@ describe("the deadline", () => {
     expect(await change).toEqual([]);
   });
 
-  it("is not missed by the last of 50,000 queued calls", async () => {
+  it("is not missed by the last of 50,000 queued calls, which are indexed a few at a time", async () => {
     const store = await open(redis.url);
+    await store.read({ documents: [] });
+    await redis.client.config("RESETSTAT");
     await store.change({ set: { epoch: "e" } });
     const adds = [{ counter: counter("n"), amount: 1 }];
     const results = await Promise.all(
@@ -199,6 +201,9 @@ describe("the deadline", () => {
     );
     expect(new Set(results.map(({ kind }) => kind))).toEqual(new Set(["written"]));
     expect(results.at(-1).values).toEqual([50_000]);
+    // The journal is deleted each time that it is applied.
+    const [, applied] = /cmdstat_del:calls=(\d+)/.exec(await redis.client.info("commandstats"));
+    expect(Number(applied)).toBeGreaterThan(20);
   });
 
   it("fails a call whose reply is lost, and never sends it again", async () => {

@@ -36,6 +36,8 @@ import { updateIndexes } from "./scripts/update-indexes.js";
 import type { Watch } from "./watch.js";
 
 const DELETED_AT_ONCE = 128;
+/** A burst is all sent before its first reply. Indexing it in one step would silence Redis for longer than the deadline. */
+const INDEXED_AT_ONCE = 2000;
 
 type ReadReply = [now: number, revision: string | null, groups: string[], documents: (string | null)[]];
 
@@ -55,8 +57,8 @@ export class RedisPoolStore implements PoolStore {
   readonly #queue: PaymentQueue;
   readonly #lists: PaymentLists;
   readonly #cleaner: Poller;
-  /** The router's clock is set from the server's at the first read, so nothing is deleted before then. */
-  #hasRead = false;
+  #isClockSet = false;
+  #writes = 0;
   #list: Mirror | undefined;
   mirror: PoolStore["mirror"];
 
@@ -84,9 +86,9 @@ export class RedisPoolStore implements PoolStore {
     const useReplica = query.staleOk && this.#connection.hasReplica;
     const [{ reading }, firstDue] = await Promise.all([
       useReplica ? this.#readReplica(query) : this.#read(query, "primary"),
-      this.#connection.run<string | null>(updateIndexes, this.#keys.indexes, []),
+      this.#updateIndexes(),
     ]);
-    this.#hasRead = true;
+    if (query.isClockSet) this.#isClockSet = true;
     return { ...reading, nextDueAt: firstDue === null ? undefined : positionOf(firstDue).at };
   }
 
@@ -114,6 +116,8 @@ export class RedisPoolStore implements PoolStore {
   }
 
   writePayment(write: PaymentWrite): Promise<PaymentWriteResult> {
+    // If this fails, the next poll does it.
+    if (++this.#writes % INDEXED_AT_ONCE === 0) this.#updateIndexes().catch(() => {});
     return this.#queue.write(write, write.fence);
   }
 
@@ -151,9 +155,14 @@ export class RedisPoolStore implements PoolStore {
     this.#connection.close();
   }
 
+  /** Gives the first run of the due index. */
+  #updateIndexes(): Promise<string | null> {
+    return this.#connection.run(updateIndexes, this.#keys.indexes, []);
+  }
+
   /** Every router deletes what has expired, in small batches. Compare-and-set keeps that safe. */
   async #deleteExpired(now: number): Promise<void> {
-    if (!this.#hasRead) return;
+    if (!this.#isClockSet) return;
     const keys = this.#keys;
     let fields: string[] = [];
     do {

@@ -60,8 +60,7 @@ export class SqlPoolStore implements PoolStore {
 
   async read(query: Query): Promise<Reading> {
     const reading = await this.#tables.read(query);
-    // The clock is right only after the first read.
-    if (!this.#cleaner) this.#cleanAfter(CLEAN_MS.idle);
+    if (query.isClockSet && !this.#cleaner) this.#cleanAfter(CLEAN_MS.idle);
     return reading;
   }
 

@@ -75,7 +75,7 @@ export class Fixture {
   async open(pool?: string, store?: Store): Promise<Handle> {
     const handle = await this.openEmpty(pool, store);
     await handle.change({ set: { [EPOCH]: FENCE.epoch } });
-    await handle.read({ documents: [] });
+    await handle.read({ documents: [], isClockSet: true });
     return handle;
   }
 

@@ -1,5 +1,6 @@
 import { deepEqual, equal, ok } from "node:assert/strict";
 import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { DAY_MS } from "../../clock.js";
 import type { PaymentRecord } from "../../payments/record.js";
 import { memoryStore } from "../../stores/memory/store.js";
@@ -179,6 +180,19 @@ export const paymentChecks: Checks = {
     deepEqual(await listed(pool), kept);
     deepEqual(await listed(pool, { state: "free" }), [extended]);
     equal((await pool.writePayment(write(payment("expiring")))).kind, "written");
+  },
+
+  async "deletes no payment by a clock that has yet to be set from the store's"(fixture) {
+    const pool = await fixture.openEmpty();
+    await pool.change({ set: { [EPOCH]: FENCE.epoch } });
+    const record = payment("paid", { attempts: [{ reported: ["success"] }] });
+    await pool.writePayment(write(record));
+    // A store that has no clock of its own goes by the router's from the start.
+    if ((await pool.read({ documents: [] })).now !== undefined) {
+      fixture.skip(3 * DAY_MS);
+      await sleep(2500);
+    }
+    deepEqual(await stored(pool, record), record);
   },
 
   async "keeps any text apart in a record, a search or a counter's name"(fixture) {
