@@ -1,10 +1,12 @@
+import { randomUUID } from "node:crypto";
 import type { StoreListener } from "./store.js";
 
 const POLL_MS = { least: 400, jitter: 200 };
 
-/** Calls a listener on real timers, for a store that other processes write to. */
+/** Calls a listener on real timers, and with what others announce, for a store that other processes write to. */
 export class Poller {
   readonly #listener: StoreListener;
+  readonly #sender = randomUUID();
   #timer: NodeJS.Timeout | undefined;
   #running = false;
 
@@ -28,9 +30,19 @@ export class Poller {
       await this.#listener.poll().catch((error: Error) => this.#listener.warn(error.message));
   }
 
-  push(documents: string[]): void {
-    if (this.#running)
-      this.#listener.pushed(documents).catch((error: Error) => this.#listener.warn(error.message));
+  /** The text that tells every other poller which documents have changed. */
+  announcementOf(documents: string[]): string {
+    return JSON.stringify([this.#sender, ...documents]);
+  }
+
+  hear(announcement: string): void {
+    try {
+      const [sender, ...documents]: string[] = JSON.parse(announcement);
+      if (this.#running && sender !== this.#sender)
+        this.#listener.pushed(documents).catch((error: Error) => this.#listener.warn(error.message));
+    } catch {
+      // Any user of the server may publish on our channel.
+    }
   }
 
   /** With jitter, so that a fleet that started together does not poll together. */

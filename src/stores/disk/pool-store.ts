@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { Poller } from "../poller.js";
 import * as steps from "../steps.js";
 import type {
@@ -19,7 +18,7 @@ import type {
 import type { DiskData } from "./data.js";
 import type { Database } from "./database.js";
 
-/** A log of our own, of [sender, ...documents], which stands in for pub/sub. */
+/** A log of our own, which stands in for pub/sub. */
 const ANNOUNCEMENTS = { log: "\0announcements", keep: 64 };
 const LISTEN_EVERY_MS = 20;
 
@@ -27,7 +26,6 @@ export class DiskPoolStore implements PoolStore {
   readonly #database: Database;
   readonly #data: DiskData;
   readonly #poller: Poller;
-  readonly #sender = randomUUID();
   readonly #listening: NodeJS.Timeout;
   #lastHeard: number;
   #isSweeping = false;
@@ -55,7 +53,7 @@ export class DiskPoolStore implements PoolStore {
     return this.#database.write(() => {
       const values = steps.change(this.#data, change);
       if (values && change.announce) {
-        const entry = JSON.stringify([this.#sender, ...Object.keys(change.set ?? {})]);
+        const entry = this.#poller.announcementOf(Object.keys(change.set ?? {}));
         this.#data.append({ ...ANNOUNCEMENTS, entry });
       }
       return values;
@@ -102,9 +100,6 @@ export class DiskPoolStore implements PoolStore {
   async #listen(): Promise<void> {
     const { last, entries } = await this.readLog(ANNOUNCEMENTS.log, this.#lastHeard);
     this.#lastHeard = last;
-    for (const entry of entries) {
-      const [sender, ...documents]: string[] = JSON.parse(entry);
-      if (sender !== this.#sender) this.#poller.push(documents);
-    }
+    for (const entry of entries) this.#poller.hear(entry);
   }
 }

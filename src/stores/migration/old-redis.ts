@@ -1,6 +1,6 @@
 import type { Connection } from "../redis/connection.js";
 import { hashTagOf } from "../redis/keys.js";
-import { script } from "../redis/script.js";
+import { numbersByName, script } from "../redis/script.js";
 import type { LogPage } from "../store.js";
 import { fromStored } from "../well-formed.js";
 import {
@@ -114,10 +114,7 @@ export class OldRedisPool implements OldPool {
     for await (const names of this.#scan("book:")) {
       for (const name of names) {
         const fields = await this.#connection.run<string[]>(readGroup, this.#keys([name], "book:"), []);
-        const counters = new Map<string, number>();
-        for (let i = 0; i < fields.length; i += 2)
-          counters.set(fromStored(fields[i]!), Number(fields[i + 1]));
-        groups.push({ name: fromStored(name), counters });
+        groups.push({ name: fromStored(name), counters: numbersByName(fields) });
       }
     }
     return groups;

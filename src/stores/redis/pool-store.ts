@@ -20,7 +20,6 @@ import {
   SEQUENCES,
   type StoreListener,
 } from "../store.js";
-import { fromStored } from "../well-formed.js";
 import { planChange } from "./change-plan.js";
 import type { Connection, Server } from "./connection.js";
 import { positionOf } from "./index-entries.js";
@@ -28,6 +27,7 @@ import { documentField, groupField, type PoolKeys } from "./keys.js";
 import { PaymentLists } from "./payment-lists.js";
 import { PaymentQueue } from "./payment-queue.js";
 import { Replication } from "./replication.js";
+import { numbersByName } from "./script.js";
 import { change as changeScript } from "./scripts/change.js";
 import { dropExpired } from "./scripts/drop-expired.js";
 import { read } from "./scripts/read.js";
@@ -214,11 +214,4 @@ export class RedisPoolStore implements PoolStore {
       [...primary.reading.groups[0]!].every(([writer, least]) => (sequences.get(writer) ?? 0) >= least);
     return isInStep ? { reading: { ...reading, now: primary.reading.now } } : this.#read(query, "primary");
   }
-}
-
-/** Reads a reply in which names and numbers alternate. */
-function numbersByName(reply: string[]): Map<string, number> {
-  const numbers = new Map<string, number>();
-  for (let i = 0; i < reply.length; i += 2) numbers.set(fromStored(reply[i]!), Number(reply[i + 1]));
-  return numbers;
 }

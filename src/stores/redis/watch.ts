@@ -1,8 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { hasCode, ifUnavailable } from "../../errors.js";
 import { Poller } from "../poller.js";
 import type { StoreListener } from "../store.js";
-import { fromStored, toStored } from "../well-formed.js";
 import type { Connection } from "./connection.js";
 import type { PoolKeys } from "./keys.js";
 
@@ -12,8 +10,6 @@ export class Watch {
   readonly #keys: PoolKeys;
   readonly #listener: StoreListener;
   readonly #poller: Poller;
-  /** Starts each of our own announcements. */
-  readonly #sender = randomUUID();
   readonly #warnings = new Set<string>();
 
   constructor(connection: Connection, keys: PoolKeys, listener: StoreListener) {
@@ -31,7 +27,7 @@ export class Watch {
     });
     this.#connection.onRefusal = (message) => this.#warnOnce(message);
     await this.#connection.subscribe(this.#keys.changes, {
-      message: (text) => this.#hear(text),
+      message: (text) => this.#poller.hear(text),
       gap: () => this.#poller.poll(),
     });
     this.#connection.onChange(() => {
@@ -49,15 +45,7 @@ export class Watch {
   }
 
   announcement(documents: string[]): [channel: string, message: string] {
-    return [
-      this.#connection.channel(this.#keys.changes),
-      [this.#sender, ...documents.map(toStored)].join("\0"),
-    ];
-  }
-
-  #hear(message: string): void {
-    const [sender, ...documents] = message.split("\0");
-    if (sender !== this.#sender) this.#poller.push(documents.map(fromStored));
+    return [this.#connection.channel(this.#keys.changes), this.#poller.announcementOf(documents)];
   }
 
   async #checkServer(): Promise<void> {

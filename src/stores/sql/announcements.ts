@@ -1,30 +1,24 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Poller } from "../poller.js";
 import type { Driver } from "./driver.js";
 
 const RECONNECT_MS = 1_000;
 /** PostgreSQL refuses a notification of 8,000 bytes. */
 const LONGEST_BYTES = 7_900;
 
-interface Announcement {
-  sender: string;
-  pool: string;
-  documents: string[];
-}
-
 /** Tells a pool's other routers which documents have changed, where the server can push. Polls back it up. */
 export class Announcements {
   readonly #driver: Driver;
+  /** Starts each payload, since all pools share one channel. */
   readonly #pool: string;
-  readonly #heard: (documents: string[]) => void;
-  readonly #sender = randomUUID();
+  readonly #poller: Poller;
   #stopListening: (() => void) | undefined;
   #isStopped = false;
 
-  constructor(driver: Driver, pool: string, heard: (documents: string[]) => void) {
+  constructor(driver: Driver, pool: string, poller: Poller) {
     this.#driver = driver;
-    this.#pool = pool;
-    this.#heard = heard;
+    this.#pool = JSON.stringify(pool);
+    this.#poller = poller;
   }
 
   /** Resolves when the first attempt to listen has ended, either way. */
@@ -41,20 +35,11 @@ export class Announcements {
   }
 
   payloadOf(documents: string[]): string | undefined {
-    const payload = JSON.stringify({
-      sender: this.#sender,
-      pool: this.#pool,
-      documents,
-    } satisfies Announcement);
+    const payload = this.#pool + this.#poller.announcementOf(documents);
     return Buffer.byteLength(payload) <= LONGEST_BYTES ? payload : undefined;
   }
 
   #hear(payload: string): void {
-    try {
-      const { sender, pool, documents }: Announcement = JSON.parse(payload);
-      if (sender !== this.#sender && pool === this.#pool) this.#heard(documents);
-    } catch {
-      // Any user of the database may notify on our channel.
-    }
+    if (payload.startsWith(this.#pool)) this.#poller.hear(payload.slice(this.#pool.length));
   }
 }

@@ -48,7 +48,7 @@ export class SqlPoolStore implements PoolStore {
     this.#listener = listener;
     this.#queue = new PaymentQueue(this.#tables);
     this.#poller = new Poller(listener);
-    this.#announcements = new Announcements(database.driver, pool, (names) => this.#poller.push(names));
+    this.#announcements = new Announcements(database.driver, pool, this.#poller);
     database.on("back", () => this.#poller.poll());
     database.on("warning", (message) => this.#warn(message));
   }
