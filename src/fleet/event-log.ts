@@ -1,5 +1,5 @@
 import { type Clock, DAY_MS } from "../clock.js";
-import { ifUnavailable } from "../errors.js";
+import { ifUnavailable, invalid } from "../errors.js";
 import { limits } from "../limits.js";
 import type { Change, PoolStore } from "../stores/store.js";
 import type { FleetEvent, FleetEvents } from "./events.js";
@@ -39,6 +39,8 @@ export class EventLog {
   }
 
   async read(after: number): Promise<FleetEvent[]> {
+    if (!Number.isSafeInteger(after))
+      throw invalid("invalid_input", [{ field: "after", message: "must be the number of an event" }]);
     const { first, entries } = await this.#store.readLog(LOG, after);
     return entries.map((entry, place) => {
       const { format: _, ...event } = JSON.parse(entry);

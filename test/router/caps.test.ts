@@ -55,6 +55,7 @@ test("room that another router frees is used at once", async () => {
   await routers[0].report({ paymentId, attempt: 1, outcome: "voided" });
   expect(await routes(routers[1], 1)).toEqual(["main"]);
   expect(await routers[0].events()).toMatchObject([{ type: "capped" }]);
+  await expect(routers[0].events(0.5)).rejects.toMatchObject({ code: "invalid_input" });
 });
 
 test("days and months turn in the table's time zone", async () => {

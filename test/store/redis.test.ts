@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { inspect } from "node:util";
-import { Redis } from "ioredis";
+import { Cluster, Redis } from "ioredis";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { redisStore } from "../../src/stores/redis/index.js";
 import { startProxy } from "../support/proxy.js";
@@ -136,8 +136,12 @@ describe("targets", () => {
       "redis+sentinel://a:26379,b:26379/main/0",
     ],
     ["redis+cluster://:hunter2@b:2,a:1", "redis+cluster://a:1,b:2"],
+    [
+      new Cluster(["redis://:hunter2@a", "redis://b:2/?password=hunter2"], { lazyConnect: true }),
+      "redis+cluster://a,b:2",
+    ],
     [{ host: "a", password: "hunter2", keyPrefix: "shop:" }, "redis://a:6379/0#shop:"],
-  ])("names %j without its credentials", (target, address) => {
+  ])("names target %# without its credentials", (target, address) => {
     expect(redisStore(target).address).toBe(address);
   });
 });

@@ -30,7 +30,7 @@ export function nameOf(address: Address): string {
   const hostOf = (node: ClusterNode): string =>
     typeof node === "object"
       ? `${node.host ?? "localhost"}:${node.port ?? 6379}`
-      : `${node}`.replace(/^.*[@/](?=.*:)/, "");
+      : `${node}`.replace(/^.*(@|\/\/)|[/?].*/g, "");
   const hostsOf = (nodes: ClusterNode[]): string => nodes.map(hostOf).sort().join();
   const { keyPrefix } = address.options;
   const prefix = keyPrefix ? `#${keyPrefix}` : "";
