@@ -35,7 +35,6 @@ interface Copying {
   source: PoolStore;
   target: PoolStore;
   transfer: Transfer;
-  retention: RetentionChange;
 }
 
 const COUNTED_AS = {
@@ -58,8 +57,7 @@ export async function copyPool(options: CopyOptions): Promise<Copied> {
     const target = await to.open(pool, systemClock, listener);
     try {
       const transfer = await beginTransfer(target, options);
-      const retention = new RetentionChange(from, to);
-      const copied = await copyAndCheck({ source, target, transfer, retention }, options);
+      const copied = await copyAndCheck({ source, target, transfer }, options);
       if ((await epochOfIdle(source, pool)) !== epoch) throw differs("the epoch");
       await transfer.finish(epoch);
       return copied;
@@ -71,34 +69,14 @@ export async function copyPool(options: CopyOptions): Promise<Copied> {
   }
 }
 
-/** Keeps finished payments for longer, where a pool moves to a store with a longer retention. */
-class RetentionChange {
-  readonly #fromMs: number;
-  readonly #toMs: number;
-
-  constructor(from: Store, to: Store) {
-    this.#fromMs = from.settledMs ?? DEFAULT_SETTLED_MS;
-    this.#toMs = to.settledMs ?? DEFAULT_SETTLED_MS;
-  }
-
-  item(item: Item): Item {
-    const settledAt = this.#settledAt(item);
-    if (item.kind !== "payment" || settledAt === undefined) return item;
-    const keepUntil = Math.max(item.record.keepUntil, settledAt + this.#toMs);
-    return { ...item, record: { ...item.record, keepUntil } };
-  }
-
-  mayHaveLeftSource(copy: Item): boolean {
-    return (this.#settledAt(copy) ?? Infinity) + this.#fromMs < Date.now();
-  }
-
-  /** When a finished payment was last answered, or undefined for an item whose retention does not change. */
-  #settledAt(item: Item): number | undefined {
-    if (item.kind !== "payment" || this.#toMs <= this.#fromMs) return undefined;
-    const { attempts } = item.record;
-    if (!isFinished(item.record) && !attempts.some(isPaid)) return undefined;
-    return Math.max(...attempts.map(({ at, answeredAt = at }) => answeredAt));
-  }
+/** The item as the target should hold it: a finished payment is kept for longer if the target's retention is longer. */
+function forTarget(item: Item, { from, to }: CopyOptions): Item {
+  const settledMs = to.settledMs ?? DEFAULT_SETTLED_MS;
+  if (item.kind !== "payment" || settledMs <= (from.settledMs ?? DEFAULT_SETTLED_MS)) return item;
+  const { record } = item;
+  if (!isFinished(record) && !record.attempts.some(isPaid)) return item;
+  const settledAt = Math.max(...record.attempts.map(({ at, answeredAt = at }) => answeredAt));
+  return { ...item, record: { ...record, keepUntil: Math.max(record.keepUntil, settledAt + settledMs) } };
 }
 
 async function epochOfIdle(source: PoolStore, pool: string): Promise<string> {
@@ -127,19 +105,17 @@ async function beginTransfer(target: PoolStore, { from, pool }: CopyOptions): Pr
   throw refusal(`The target already has data for the pool ${JSON.stringify(pool)}. Nothing was copied.`);
 }
 
-async function copyAndCheck(
-  { source, target, transfer, retention }: Copying,
-  { onProgress }: CopyOptions,
-): Promise<Copied> {
+async function copyAndCheck({ source, target, transfer }: Copying, options: CopyOptions): Promise<Copied> {
+  const { onProgress } = options;
   const copied: Copied = { payments: 0, documents: 0, counterGroups: 0, logEntries: 0 };
   for await (const items of itemsOf(source, (done) => onProgress(0.7 * done, "copying"))) {
-    await transfer.write(items.map((item) => retention.item(item)));
+    await transfer.write(items.map((item) => forTarget(item, options)));
     for (const { kind } of items) copied[COUNTED_AS[kind]]++;
   }
   await compare(
     itemsOf(source, (done) => onProgress(0.7 + 0.29 * done, "checking")),
     itemsOf(target),
-    retention,
+    options,
   );
   onProgress(1, "checking");
   return copied;
@@ -182,17 +158,16 @@ async function* itemsOf(store: PoolStore, onProgress?: (done: number) => void): 
 async function compare(
   source: AsyncIterable<Item[]>,
   target: AsyncIterable<Item[]>,
-  retention: RetentionChange,
+  options: CopyOptions,
 ): Promise<void> {
   const [originals, copies] = [oneByOne(source), oneByOne(target)];
   let original = (await originals.next()).value;
   let copy = (await copies.next()).value;
   while (original || copy) {
     const isSame =
-      original && copy && isDeepStrictEqual(contentOf(retention.item(original)), contentOf(copy));
+      original && copy && isDeepStrictEqual(contentOf(forTarget(original, options)), contentOf(copy));
     const skipsOriginal = !isSame && original && isExpiring(original);
-    const skipsCopy =
-      !isSame && !skipsOriginal && copy && (isExpiring(copy) || retention.mayHaveLeftSource(copy));
+    const skipsCopy = !isSame && !skipsOriginal && copy && isExpiring(copy);
     if (!isSame && !skipsOriginal && !skipsCopy) throw differs(nameOf((original ?? copy)!));
     if (isSame || skipsOriginal) original = (await originals.next()).value;
     if (isSame || skipsCopy) copy = (await copies.next()).value;
