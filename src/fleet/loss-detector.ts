@@ -1,17 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { Clock } from "../clock.js";
-import type { CounterCache } from "../payments/counter-cache.js";
+import type { PaymentCounters } from "../payments/counters.js";
 import { sequenceOf } from "../stores/steps.js";
 import { type Change, EPOCH, type Fence, type PoolStore, SEQUENCES } from "../stores/store.js";
 import type { EventLog } from "./event-log.js";
 import { type Membership, ROUTERS } from "./membership.js";
 import type { SharedTable } from "./shared-table.js";
 
-/**
- * The document that holds the highest value of each counter that survived the last loss, or has been restored since.
- */
 const RESTORED = "restored";
+
+/** The `RESTORED` document: by group, each counter's value that survived the last loss, or the highest restored since. */
+type Restored = Record<string, Record<string, number>>;
 
 /** A period in which the pool lost no data. Each loss starts a new epoch. */
 export interface Epoch {
@@ -36,7 +36,7 @@ export interface Watermark {
 interface Needs {
   store: PoolStore;
   clock: Clock;
-  counters: CounterCache;
+  counters: PaymentCounters;
   table: SharedTable;
   members: Membership;
   eventLog: EventLog;
@@ -93,7 +93,7 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
   }
 
   async #reconcile(): Promise<void> {
-    const { store, clock, counters, table, eventLog, newPoolTrustedSince } = this.#needs;
+    const { store, clock, table, eventLog, newPoolTrustedSince } = this.#needs;
     for (;;) {
       const held = this.watermark?.epoch;
       const known = [...(this.watermark?.sequences ?? [])];
@@ -115,22 +115,15 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
         await store.change({ expect, set: { [EPOCH]: JSON.stringify(epoch) } });
       } else if (stored && stored.number > held.number) {
         // Another router has noticed the loss. This one may have seen higher counts.
-        const hasLostCounts = held.origin !== stored.tookOver;
-        if (
-          hasLostCounts &&
-          !(await store.change({
-            expect,
-            ...this.#restoreCounters(new Map(JSON.parse(restoredText ?? "[]"))),
-          }))
-        )
-          continue;
+        if (held.origin !== stored.tookOver) {
+          const restoring = await this.#restoreCounters(JSON.parse(restoredText ?? "{}"), stored.tookOver);
+          if (!(await store.change({ expect, ...restoring }))) continue;
+        }
         this.#enter(stored, text!);
         return void this.emit("loss");
       } else {
         const tookOver = stored?.origin === held.origin ? undefined : stored?.origin;
-        // Counters that survived the loss overlap with what this router saw. Those of a newly created pool do not.
-        const kept = tookOver ? new Map() : await this.#storedCounters(counters);
-        const { set, adds } = this.#restoreCounters(kept);
+        const { set, adds } = await this.#restoreCounters({}, tookOver);
         const trustedSince = Math.max(Math.floor(clock.now()), held.trustedSince);
         const epoch: Epoch = { origin: held.origin, number: held.number + 1, trustedSince, tookOver };
         const append = eventLog.entry("storeReset", { version: table.held.head.version });
@@ -157,26 +150,28 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
    * Restores the counters to the values that this router last saw. It adds only the part above `restored`, so when
    * several routers do this, the highest value counts once, on top of the payments made since the loss.
    */
-  #restoreCounters(restored: Map<string, number>): Pick<Change, "set" | "adds"> {
-    const { counters, members } = this.#needs;
+  async #restoreCounters(
+    restored: Restored,
+    tookOver: string | undefined,
+  ): Promise<Pick<Change, "set" | "adds">> {
+    const { store, counters, members } = this.#needs;
+    // Counters that survived overlap with what routers saw. Those of a newly created pool do not.
+    if (!tookOver) {
+      const names = [...counters.currentGroups.map(({ group }) => group), ...counters.cache.groupNames()];
+      const { groups } = await store.read({ documents: [], groups: names });
+      for (const [place, name] of names.entries()) restored[name] ??= Object.fromEntries(groups[place]!);
+    }
     // A higher sequence tells the other routers to read the counters again.
     const adds = [{ counter: sequenceOf(members.place), amount: 1 }];
-    for (const counter of counters.all()) {
-      const key = `${counter.group}/${counter.name}`;
-      const amount = counter.value - (restored.get(key) ?? 0);
+    for (const counter of counters.cache.all()) {
+      const { group, name, value } = counter;
+      restored[group] ??= {};
+      const amount = value - (restored[group][name] ?? 0);
       if (amount <= 0) continue;
       adds.push({ counter, amount });
-      restored.set(key, counter.value);
+      restored[group][name] = value;
     }
-    return { set: { [RESTORED]: JSON.stringify([...restored]) }, adds };
-  }
-
-  async #storedCounters(counters: CounterCache): Promise<Map<string, number>> {
-    const names = counters.groupNames();
-    const { groups } = await this.#needs.store.read({ documents: [], groups: names });
-    return new Map(
-      groups.flatMap((group, place) => [...group].map(([name, value]) => [`${names[place]}/${name}`, value])),
-    );
+    return { set: { [RESTORED]: JSON.stringify(restored) }, adds };
   }
 }
 

@@ -50,6 +50,11 @@ export class PaymentCounters {
     return [dayGroup(this.#today), monthGroup(this.#today), hourGroup(this.#hour)];
   }
 
+  /** Those, and the group of today's totals. */
+  get currentGroups(): CounterGroup[] {
+    return [...this.usageGroups, totalsGroup(this.#today)];
+  }
+
   /** Forgets the counters of other days, and of the hour that has passed. */
   turnTo(day: number, hour: number): void {
     if (hour !== this.#hour) {
@@ -61,7 +66,7 @@ export class PaymentCounters {
     this.#today = day;
     this.#usage.clear();
     this.#reporting.forget();
-    this.cache.keepOnly([...this.usageGroups, totalsGroup(day)]);
+    this.cache.keepOnly(this.currentGroups);
   }
 
   usage(

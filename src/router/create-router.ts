@@ -83,7 +83,7 @@ export async function createRouter(options: RouterOptions = {}): Promise<Router>
   const newPoolTrustedSince = (): number =>
     Math.floor(clock.now() - (settings.clock ? 0 : performance.now()));
   const losses = new LossDetector(
-    { store, clock, counters: counters.cache, table, members, eventLog, newPoolTrustedSince },
+    { store, clock, counters, table, members, eventLog, newPoolTrustedSince },
     seen?.watermark,
   );
 

@@ -238,6 +238,23 @@ describe("what a loss must not do", () => {
     expect(used(await start())).toBe(11);
   });
 
+  test("count twice the totals that survived, when a router that never saw them notices first", async () => {
+    const clock = manualClock(Date.now());
+    const snapshotFile = join(folder, "snapshot.json");
+    const busy = await start({ clock, snapshotFile });
+    await pay(busy, "success");
+    const rollBack = await checkpoint(client);
+    await pay(busy, "success");
+    await busy.close();
+    const idle = await start({ clock });
+    await rollBack();
+    await until(() => idle.status().historyLost).toBe(true);
+    await pay(await start({ clock }), "success", { first: true });
+
+    const restarted = await start({ clock, snapshotFile });
+    expect([used(restarted), await restarted.totals()]).toMatchObject([3, [{ paid: 3, amount: 300 }]]);
+  });
+
   test("be announced from the snapshot of another store", async () => {
     const snapshotFile = join(folder, "snapshot.json");
     const elsewhere = await start({ url: `${redis.url}/1`, snapshotFile });
