@@ -212,6 +212,7 @@ export interface PaymentQuery extends PaymentFilter {
   /** The earliest and the latest time, both included. */
   from?: number;
   to?: number;
+  /** Where the page before ended. It is never before the start of the range. */
   after?: Position;
   limit: number;
 }

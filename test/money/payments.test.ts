@@ -139,3 +139,19 @@ test("a look-up says why each channel was chosen and left, by the table of that 
     "was drawn with a chance of 50%, by the table's weights",
   );
 });
+
+test("paging goes on in a range that has moved past its cursor", async () => {
+  const { router, clock } = await fleet(table);
+  const start = clock.now();
+  for (const id of ["1", "2", "3", "4"]) {
+    await pay(router, "success", { id });
+    await clock.advance(HOUR);
+  }
+  const { next } = await router.payments({ limit: 1 });
+  expect(await idsOf(router, { after: next, from: start + 2 * HOUR })).toEqual(["3", "4"]);
+  const newest = await router.payments({ limit: 1, newestFirst: true });
+  expect(await idsOf(router, { after: newest.next, newestFirst: true, to: start + HOUR })).toEqual([
+    "2",
+    "1",
+  ]);
+});

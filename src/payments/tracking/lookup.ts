@@ -98,9 +98,12 @@ export async function listPayments(
       { field: "limit", message: `must be from 1 to ${limits.paymentsPerPage}` },
     ]);
   }
+  const { newestFirst, from = -Infinity, to = Infinity } = query;
+  let position = after === undefined ? undefined : positionOf(after);
+  // The range may have moved past the cursor, as "the last hour" does between two pages.
+  if (position && (newestFirst ? position.at > to : position.at < from)) position = undefined;
   // One more than a page shows whether there is another.
   const records: PaymentRecord[] = [];
-  let position = after === undefined ? undefined : positionOf(after);
   do {
     const page = await store.listPayments({
       ...query,
