@@ -13,7 +13,7 @@ const servers = new Servers();
 const redis = await servers.single();
 afterAll(() => servers.stop());
 
-storeContract("Redis", () => redisStore(redis.url));
+storeContract("Redis", () => redisStore(redis.url, { timeoutMs: 10_000 }));
 
 const openOn = handleOpener();
 const open = (target, options?, pool?) => openOn(redisStore(target, options), pool);

@@ -56,7 +56,8 @@ describe.each(Object.keys(topologies))("%s, with TLS from a private CA and an AC
   });
   afterAll(() => servers.stop());
 
-  if (topology === "Cluster") storeContract("Cluster", () => redisStore(url));
+  // The contract is not about time, and one check makes dozens of TLS connections at once.
+  if (topology === "Cluster") storeContract("Cluster", () => redisStore(url, { timeoutMs: 10_000 }));
 
   test("routers share payments and changes, read from a replica and keep a List", async () => {
     const options = { replica: url, list: "payment_list" };
