@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Endpoint, endpoint } from "../api/endpoint.js";
 import { openApiDocument } from "../api/openapi.js";
 import { named } from "../api/schemas.js";
-import { roleSchema } from "../tokens/token.js";
+import { callerSchema } from "../tokens/token.js";
 import { moneyEndpoints } from "./money.js";
 import { monitoringEndpoints } from "./monitoring.js";
 import { paymentEndpoints } from "./payments.js";
@@ -18,10 +18,7 @@ const session = endpoint({
   forMerchant: "It sees only itself.",
   response: named(
     "Session",
-    z.object({
-      name: z.string(),
-      role: roleSchema,
-      merchant: z.string().optional(),
+    callerSchema.extend({
       timezone: z.string().optional().describe("The table's, which the days of totals go by."),
       demo: z.boolean(),
     }),

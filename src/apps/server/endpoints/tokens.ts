@@ -3,15 +3,12 @@ import { PaydrawError } from "../../../errors.js";
 import { type Call, type Endpoint, endpoint } from "../api/endpoint.js";
 import { named } from "../api/schemas.js";
 import type { TokenRegistry } from "../tokens/registry.js";
-import { newTokenSchema, roleSchema, type TokenInfo } from "../tokens/token.js";
+import { callerSchema, newTokenSchema, type TokenInfo } from "../tokens/token.js";
 import { author, userHeader } from "./edit-headers.js";
 
 const tokenInfoSchema = named(
   "TokenInfo",
-  z.object({
-    name: z.string(),
-    role: roleSchema,
-    merchant: z.string().optional(),
+  callerSchema.extend({
     createdAt: z.iso.datetime(),
     createdBy: z.string(),
   }),

@@ -1,16 +1,13 @@
 import { z } from "zod";
 import { PaydrawError } from "../../../errors.js";
-import { roleSchema } from "./token.js";
+import { callerSchema } from "./token.js";
 
 const FORMAT = 1;
 
 const listSchema = z.object({
   tokens: z.array(
-    z.object({
+    callerSchema.extend({
       hash: z.string(),
-      name: z.string(),
-      role: roleSchema,
-      merchant: z.string().optional(),
       createdAt: z.string(),
       createdBy: z.string(),
     }),

@@ -7,13 +7,8 @@ import { merchantSchema } from "../../../payments/schema.js";
 export const roles = ["read", "route", "admin"] as const;
 export type Role = (typeof roles)[number];
 
-/** Who is calling, by its token. */
-export interface Caller {
-  name: string;
-  role: Role;
-  /** The one merchant that it may see and act for. */
-  merchant?: string;
-}
+/** Who is calling, by its token. `merchant` is the one merchant that it may see and act for. */
+export type Caller = z.output<typeof callerSchema>;
 
 /** All that can be shown of a token once it has been made. */
 export interface TokenInfo extends Caller {
@@ -32,7 +27,9 @@ export function isConfiguredName(name: string): boolean {
   return Object.values(configuredCallers).some((caller) => caller.name === name.toLowerCase());
 }
 
-export const roleSchema = z.enum(roles, `must be one of ${roles.join(", ")}`).meta({ title: "Role" });
+const roleSchema = z.enum(roles, `must be one of ${roles.join(", ")}`).meta({ title: "Role" });
+
+export const callerSchema = z.object({ name: z.string(), role: roleSchema, merchant: z.string().optional() });
 
 export const newTokenSchema = z.strictObject({
   // The history shows it in brackets after a person's name.
