@@ -5,14 +5,11 @@ import type { PoolKeys } from "./keys.js";
 import { pack, revisionPrefix, unpack } from "./packed-record.js";
 import type { ScriptRunner } from "./script.js";
 import { payments } from "./scripts/payments.js";
-import { updateIndexes } from "./scripts/update-indexes.js";
 
 /** Small enough that Redis works on one batch while Node fills the next. */
 const BATCH_STEPS = 32;
 /** Lua can hand a command only so many arguments. */
 const BATCH_COUNTERS = 1000;
-/** About 800 edits, which take Redis a few milliseconds at most. */
-const JOURNAL_BYTES = 32_000;
 
 /** A router's write, or one of the store's own, which has no fence. */
 export interface Write extends Omit<PaymentWrite, "fence"> {
@@ -49,7 +46,6 @@ type BatchReply = [
   values: number[],
   /** Missing: nothing was written. */
   sequence?: number,
-  journalBytes?: number,
 ];
 
 /** The reads and writes for one call of the `payments` script. No two are of the same payment. */
@@ -83,12 +79,7 @@ export class PaymentBatch {
     try {
       const { keys, args } = this.#encode(pool);
       const reply = await runner.run<BatchReply | null>(payments, keys, args);
-      if (reply) {
-        const [, , , journalBytes = 0] = reply;
-        // If this fails, the next batch or poll does it.
-        if (journalBytes > JOURNAL_BYTES) runner.run(updateIndexes, pool.indexes, []).catch(() => {});
-        return this.#answer(reply);
-      }
+      if (reply) return this.#answer(reply);
       for (const { resolve } of this.#steps.values()) resolve({ kind: "fenced" });
     } catch (error) {
       for (const { reject } of this.#steps.values()) reject(error);

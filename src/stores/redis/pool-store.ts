@@ -36,8 +36,8 @@ import { updateIndexes } from "./scripts/update-indexes.js";
 import type { Watch } from "./watch.js";
 
 const DELETED_AT_ONCE = 128;
-/** A burst is all sent before its first reply. Indexing it in one step would silence Redis for longer than the deadline. */
-const INDEXED_AT_ONCE = 2000;
+/** Indexing this many writes takes Redis a few milliseconds. A whole burst in one step could outlast the deadline. */
+const INDEXED_AT_ONCE = 400;
 
 type ReadReply = [now: number, revision: string | null, groups: string[], documents: (string | null)[]];
 

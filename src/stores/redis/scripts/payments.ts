@@ -61,7 +61,7 @@ for i = 1, #expected do
   from = to + 1
 end
 if size > 0 then redis.call("HSET", KEYS[1], unpack(set)) end
-local journalBytes = ARGV[2] ~= "" and redis.call("APPEND", KEYS[4], ARGV[2]) or 0
+if ARGV[2] ~= "" then redis.call("APPEND", KEYS[4], ARGV[2]) end
 
 local count = 0
 for g = 1, groups do
@@ -76,5 +76,5 @@ for g = 1, groups do
     values[count] = math.max(value, floor)
   end
 end
-return { found, values, sequence, journalBytes }
+return { found, values, sequence }
 `);
