@@ -420,7 +420,7 @@ describe("in an outage", () => {
     await until(() => channelOf(next, "main").volume).toEqual({ CNY: 200 });
   });
 
-  test("a file that cannot be read does not take the answers in the others with it", async () => {
+  test("a file that cannot be read is warned of, and the answers in the others are replayed", async () => {
     const proxy = await link();
     const router = await start({ url: proxy.url });
     proxy.silence();
@@ -432,7 +432,9 @@ describe("in an outage", () => {
     for (const pid of ["0", "z"]) mkdirSync(join(folder, `${pool}-${pid}-unreadable-0.jsonl`));
 
     const next = await start({ url: proxy.url });
+    const warnings = heard(next, "warning");
     expect((await next.payment(paymentId)).state).toBe("paid");
+    await until(() => warnings.filter(({ code }) => code === "state_dir_unusable")).toHaveLength(2);
   });
 
   test("a success is kept however late the router with its decision returns", async () => {

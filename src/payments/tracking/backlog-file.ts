@@ -42,6 +42,7 @@ export class BacklogFile {
   readonly #prefix: string;
   readonly #writer = randomBytes(6).toString("hex");
   readonly #adopted: string[] = [];
+  readonly #unreadable = new Set<string>();
   #files = 0;
   readonly #path: string;
   #isWritten = false;
@@ -80,13 +81,22 @@ export class BacklogFile {
     return this.#batch.saved;
   }
 
-  /** Takes over the files of routers that have ended, and passes on their entries, oldest first. */
-  adopt(keep: (entry: Entry) => void): Promise<void> {
+  /**
+   * Takes over the files of routers that have ended, and passes on their entries, oldest first. A file that cannot be
+   * read stays on disk, and `unreadable` is told of it once.
+   */
+  adopt(keep: (entry: Entry) => void, unreadable: (error: Error) => void): Promise<void> {
     return this.#inTurn(async () => {
       const entries: Entry[][] = [];
       for (const name of await readdir(this.#folder).catch(() => [])) {
-        // A file that cannot be read stays on disk, and must not stop the others from being replayed.
-        if (name.startsWith(`${this.#prefix}-`)) entries.push(await this.#takeOver(name).catch(() => []));
+        if (!name.startsWith(`${this.#prefix}-`)) continue;
+        try {
+          entries.push(await this.#takeOver(name));
+        } catch (error) {
+          if ((error as NodeJS.ErrnoException).code === "ENOENT" || this.#unreadable.has(name)) continue;
+          this.#unreadable.add(name);
+          unreadable(error as Error);
+        }
       }
       this.#hasLooked = true;
       for (const entry of entries.flat().sort((a, b) => a.at - b.at)) keep(entry);

@@ -107,7 +107,15 @@ export class Backlog {
 
   /** Takes over what processes that have ended left on disk. */
   async adoptOrphanedFiles(): Promise<void> {
-    await this.#needs.file?.adopt((entry) => this.#keep(entry));
+    const { file, notifier } = this.#needs;
+    await file?.adopt(
+      (entry) => this.#keep(entry),
+      ({ message }) =>
+        notifier.warn(
+          "state_dir_unusable",
+          `Decisions and reports from an outage wait in a file of \`stateDir\` that cannot be read (${message}). Mend that, and restart a router.`,
+        ),
+    );
   }
 
   replayAll(): Promise<void> {
