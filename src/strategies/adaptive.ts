@@ -27,7 +27,7 @@ const SOME_AMOUNT = 10_000;
 /** What a returning channel is taken to gain over the next best, and the most payments that pass between its probes. */
 const PROBE = { usualGap: 0.05, mostPaymentsBetween: 180 };
 /** Not every order is paid, so such a channel is probed about once a minute, if that is a small part of the traffic. */
-const ORDER_PROBE = { everySeconds: 50, leastPaymentsBetween: 25 };
+const ORDER_PROBE = { everySeconds: 60, leastPaymentsBetween: 30 };
 /** An account that has never been paid is probed so many times less often, since it waits for someone to mend it. */
 const NEVER_PAID_RARER = 4;
 
@@ -125,9 +125,10 @@ export class Adaptive extends Weighted {
     const { statistics } = this.#estimateOf(index);
     const { age, usedAtAge, paidAtAge, group, opensOrders } = statistics;
     const paymentsOut = Math.max(0, usedAtAge - paidAtAge) / group.agePerAttempt;
-    let wait = Math.min(PROBE.mostPaymentsBetween, Math.sqrt((2 * paymentsOut) / PROBE.usualGap));
     const inTime = ORDER_PROBE.everySeconds / group.secondsPerAttempt;
-    if (inTime >= ORDER_PROBE.leastPaymentsBetween && opensOrders) wait = Math.min(wait, inTime);
+    const most =
+      opensOrders && inTime >= ORDER_PROBE.leastPaymentsBetween ? inTime : PROBE.mostPaymentsBetween;
+    let wait = Math.min(most, Math.sqrt((2 * paymentsOut) / PROBE.usualGap));
     if (opensOrders && paidAtAge === 0) wait *= NEVER_PAID_RARER;
     return Math.max((age - usedAtAge) / group.agePerAttempt, statistics.passOver()) >= wait;
   }

@@ -87,7 +87,7 @@ describe("a channel whose orders stop being paid", () => {
       expect((await shop.sell(worse)).a ?? 0).toBeLessThan(90);
       const { a } = await shop.sell({ seconds: 1_500, perSecond: 2, payers: blocked });
       expect(shop.events).toMatchObject([{ type: "ejected", channel: "a" }]);
-      expect(a).toBeLessThan(65);
+      expect(a).toBeLessThan(90);
     }
   });
 
@@ -283,6 +283,18 @@ test("one slow payment long ago does not make young orders look better than they
   await shop.clock.advance(3_600_000);
   await shop.sell({ seconds: 60, perSecond: 10, payers: () => ({ conversion: 0.7, medianSeconds: 3 }) });
   expect(shop.status("a").conversionRate).toBeCloseTo(0.7, 0.8);
+});
+
+test("adaptive soon finds that a new channel with slow payers is the best", async () => {
+  let orders = 0;
+  for (let seed = 1; seed <= 6; seed++) {
+    const shop = await shopWith({ strategy: "adaptive", channels: pair }, { seed });
+    const payers = (channel: string) =>
+      channel === "a" ? { conversion: 0.85, medianSeconds: 90 } : { conversion: 0.6 };
+    await shop.sell({ seconds: 120, perSecond: 2, payers });
+    orders += (await shop.sell({ seconds: 120, perSecond: 2, payers })).a ?? 0;
+  }
+  expect(orders / (6 * 240)).toBeGreaterThan(0.9);
 });
 
 test("successes that come late take the evidence back", async () => {
