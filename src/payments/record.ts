@@ -23,7 +23,7 @@ export interface PaymentRecord {
   readonly notes?: Readonly<Record<string, unknown>>;
   /** When the checkout wants to see this payment again. */
   readonly followUpAt?: number;
-  /** How many losses of data the pool had suffered when this record was made. Missing: none. */
+  /** How many losses of data the pool had suffered when this payment was first routed. Missing: none, or not known. */
   readonly epoch?: number;
   /** A random number that is new with each write, for compare-and-set. It is 0 until the record is stored. */
   readonly revision: number;

@@ -110,14 +110,20 @@ describe("after a loss", () => {
     expect(await codeOf(router.route(freed))).toBe("history_lost");
   });
 
-  test("a success that was rolled back counts once when it comes again", async () => {
-    const router = await start();
+  test.each([
+    ["at once", () => {}],
+    ["after another report", (router, name) => router.report({ ...name, outcome: "unknown" })],
+    ["after a note, as the checkout makes", (router, name) => router.annotate(name, () => ({ notes: {} }))],
+  ])("a success that was rolled back counts once when it comes again %s", async (_, write) => {
+    const router = await start({ clock: manualClock(Date.now()) });
     const { reference } = await pay(router, "pending");
     const rollBack = await checkpoint(client);
     await router.report({ reference, outcome: "success" });
     await rollBack();
+    await write(router, { reference });
     await router.report({ reference, outcome: "success" });
     expect((await router.payment({ reference })).state).toBe("paid");
+    expect(await router.totals()).toMatchObject([{ paid: 1, amount: 100 }]);
     expect(channelOf(await start(), "main")).toMatchObject({ volume: { CNY: 100 }, caps: [{ used: 1 }] });
   });
 
@@ -271,6 +277,24 @@ describe("what a loss must not do", () => {
     await client.flushall();
     await router.report({ reference, outcome: "success" });
     expect(await router.payment({ reference })).toMatchObject({ attempts: [{ reversed: true }] });
+  });
+
+  test.each([
+    ["was reversed", { reversed: true }, {}],
+    ["has the wrong amount", {}, { amount: 1 }],
+  ])("free a paid order by a late success for an earlier attempt that %s", async (_, voided, late) => {
+    const router = await start({ clock: manualClock(Date.now()) });
+    const order = payment();
+    const { reference } = await router.route(order);
+    await router.report({ reference, outcome: "voided", ...voided });
+    const paid = await pay(router, "success", order);
+    const totals = await router.totals();
+    await client.flushall();
+    await router.report({ reference, outcome: "success", ...late });
+    expect(await codeOf(router.route(order))).toBe("history_lost");
+
+    await router.report({ reference: paid.reference, outcome: "success" });
+    expect(await router.totals()).toEqual(totals);
   });
 
   test("take a remembered payment's id and merchant from it", async () => {

@@ -132,7 +132,7 @@ export class PaymentRepository {
         continue;
       }
 
-      const after = next.record === before ? before : this.#stamped(name, next.record);
+      const after = next.record === before ? before : this.#stamped(name, next.record, command);
       const change = { command, before, after, events: next.events };
       if (after !== before) {
         const write = this.#writeOf(change, next.counted);
@@ -158,8 +158,7 @@ export class PaymentRepository {
   #writeOf({ before, after }: PaymentChange, counted: PaymentRecord = before): Write {
     const { losses, counters } = this.#needs;
     // The counts that were restored after a loss may not include an older record's reservations, so none is released.
-    const keepsReservations = (after.epoch ?? 0) < losses.watermark!.epoch.number;
-    const adds = counters.adds(counted, after, this.#limits, keepsReservations);
+    const adds = counters.adds(counted, after, this.#limits, this.#predatesLoss(after));
     return { fence: losses.fence!, key: after.key, expected: orNone(before), record: orNone(after), adds };
   }
 
@@ -167,7 +166,8 @@ export class PaymentRepository {
     acknowledge(fence, fence.writer, sequence);
     for (let place = 0; place < adds.length; place++)
       this.#needs.counters.cache.written(adds[place]!.counter, values[place]!);
-    this.#remember(record);
+    // A write to a backup's copy must not make this router forget a success that the restored counts include.
+    if (!this.#predatesLoss(record) || !this.#isBehind(record)) this.#remember(record);
   }
 
   /** The record to try again from, after a write that was not made. */
@@ -194,12 +194,14 @@ export class PaymentRepository {
   }
 
   /** Fills in the fields that every write sets, whatever its command. */
-  #stamped({ id, merchant }: PaymentName, record: PaymentRecord): PaymentRecord {
+  #stamped({ id, merchant }: PaymentName, record: PaymentRecord, { type }: Command): PaymentRecord {
     const { clock, retention, losses } = this.#needs;
+    // A record that a report makes again may lack other attempts, so it counts as one from before the loss.
+    const isNew = record.revision === 0 && type === "open";
     return amended(record, {
       id: record.id ?? id,
       merchant: record.merchant ?? merchant,
-      epoch: record.revision === 0 ? losses.watermark!.epoch.number || undefined : record.epoch,
+      epoch: isNew ? losses.watermark!.epoch.number || undefined : record.epoch,
       revision: 1 + Math.floor(Math.random() * 2 ** 40),
       keepUntil: keepUntil(record, retention, Math.floor(clock.now())),
     });
@@ -222,12 +224,20 @@ export class PaymentRepository {
 
   /** Remembers a record from the store, unless it is behind the one already remembered, as it may be after a loss. */
   #found(name: PaymentName, record: PaymentRecord | undefined): PaymentRecord {
-    const known = this.remembered(name.key);
+    if (record && !this.#isBehind(record)) this.#remember(record);
+    // A caller that gave only a reference does not know the payment's id and merchant.
+    return record ?? emptyRecord(this.remembered(name.key) ?? name);
+  }
+
+  #predatesLoss({ epoch = 0 }: PaymentRecord): boolean {
+    return epoch < this.#needs.losses.watermark!.epoch.number;
+  }
+
+  #isBehind(record: PaymentRecord): boolean {
+    const known = this.remembered(record.key);
     const progress = ({ attempts }: PaymentRecord): number =>
       attempts.reduce((sum, attempt) => sum + progressOf(attempt), 0);
-    if (record && (!known || progress(record) >= progress(known))) this.#remember(record);
-    // A caller that gave only a reference does not know the payment's id and merchant.
-    return record ?? emptyRecord(known ?? name);
+    return known !== undefined && progress(record) < progress(known);
   }
 
   #remember(record: PaymentRecord): void {
