@@ -547,6 +547,15 @@ describe("in an outage", () => {
     expect((await other.payment({ reference })).state).toBe("free");
   });
 
+  test("a late callback is not `done` for a reversal that the router remembers", async () => {
+    const proxy = await link();
+    const router = await start({ url: proxy.url });
+    const { reference } = await pay(router, "pending");
+    await router.report({ reference, outcome: "voided", reversed: true });
+    proxy.silence();
+    expect(await router.report({ reference, outcome: "success" })).toMatchObject({ action: "query" });
+  });
+
   test("with no folder to write to, the start warns and nothing is answered", async () => {
     const proxy = await link();
     writeFileSync(join(folder, "file"), "");

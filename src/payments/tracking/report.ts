@@ -64,8 +64,9 @@ export class ReportHandler {
     const record = await backlog.add(name, { ...command, report: named, isFromBacklog: true, ...lost });
     if (record) return this.#advise(record, true);
 
-    // The shop must not deliver on an amount that is wrong, or that cannot be checked yet.
+    // The shop must not deliver on money that went back, or on an amount that is wrong or cannot be checked yet.
     const attempt = lost?.lostAttempt;
+    if (attempt?.reversed) return { action: "query", degraded: true };
     const isUnchecked = !attempt || attempt.unrouted || isWrongAmount(attempt, report);
     if (report.outcome === "success" && (report.amount ?? report.currency) !== undefined && isUnchecked)
       return { action: "query", degraded: true };
