@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { PaydrawError } from "../../src/errors.js";
 import { limits } from "../../src/limits.js";
 import { redisStore } from "../../src/stores/redis/index.js";
 import { manualClock } from "../../src/testing/index.js";
@@ -503,6 +504,33 @@ describe("in an outage", () => {
     await pay(router, "success");
     proxy.silence();
     expect(await router.route(payment({ first: true }))).toMatchObject({ channel: "other", degraded: true });
+  });
+
+  test("a write that timed out is withdrawn, even if it lands while the backlog is replayed", async () => {
+    await start({ table: capped(1) });
+    const store = redisStore(redis.url);
+    const openPool = store.open.bind(store);
+    store.open = async (...args) => {
+      const pool = await openPool(...args);
+      const write = pool.writePayment.bind(pool);
+      pool.writePayment = async (late) => {
+        pool.writePayment = async (next) => {
+          pool.writePayment = write;
+          expect(await write(late)).toMatchObject({ kind: "written" });
+          return write(next);
+        };
+        throw new PaydrawError("store_unavailable", "No reply.");
+      };
+      return pool;
+    };
+    const router = await start({ store, table: capped(1) });
+
+    // The store has room on "main", but this router's half of that is too little.
+    const { paymentId, channel } = await router.route(payment({ first: true }));
+    expect(channel).toBe("other");
+    await until(() => router.status().backlog).toBe(0);
+    expect((await router.payment(paymentId)).attempts).toMatchObject([{ channel: "other" }]);
+    expect(used(router)).toBe(0);
   });
 
   test("a success is checked for its amount, and is kept even if its reference cannot be", async () => {

@@ -15,6 +15,8 @@ const REPLAYED_AT_ONCE = 256;
 /** How long a report waits for its attempt, which may be in another router's backlog. A success is stored at once. */
 const ORPHAN_WAIT_MS = 60_000;
 
+type Withdrawal = Extract<Command, { type: "withdraw" }>;
+
 /** What waits for the store, of one payment. */
 interface Waiting {
   entries: Entry[];
@@ -161,12 +163,13 @@ export class Backlog {
     const { clock, notifier } = this.#needs;
     const orphans = new Set<Entry>();
     const nextEntry = (): Entry | undefined => waiting.entries.find((entry) => !orphans.has(entry));
+    const withdrawals = waiting.entries.map(({ command }) => command).filter((it) => it.type === "withdraw");
     let stored: PaymentRecord | undefined;
     let hasOpened = false;
     // More may be added meanwhile, if the store goes again.
     for (let entry = nextEntry(); entry; entry = nextEntry()) {
       try {
-        stored = await this.#commit(entry);
+        stored = await this.#commit(entry, withdrawals);
         hasOpened ||= entry.command.type === "open";
       } catch (error) {
         if (!hasCode(error, "unknown_payment") && !hasCode(error, "invalid_report")) throw error;
@@ -184,19 +187,21 @@ export class Backlog {
       );
   }
 
-  async #commit({ name, command, at }: Entry): Promise<PaymentRecord> {
+  /** A write that got no answer may land even after its withdrawal was tried, so each later entry looks for it again. */
+  async #commit(entry: Entry, withdrawals: Withdrawal[]): Promise<PaymentRecord> {
+    const { name, command, at } = entry;
     let next = command;
-    const { after } = await this.#needs.repository.commit(name, {
+    const change = await this.#needs.repository.commit(name, {
       at,
       guess: command.type === "open" ? emptyRecord(name) : undefined,
-      commandFor: () => next,
+      commandFor: (record) => withdrawals.find(({ revision }) => revision === record.revision) ?? next,
       // The attempt has been handed out, so it is recorded even if its cap or its rate limit has since filled.
       refused: (counter) => {
         const uncounted = isRateWindow(counter) ? { rated: undefined } : { reserved: undefined };
         if (next.type === "open") next = { ...next, attempt: { ...next.attempt, ...uncounted } };
       },
     });
-    return after;
+    return change.command === next ? change.after : this.#commit(entry, withdrawals);
   }
 
   #keep(entry: Entry): Waiting {
