@@ -3,6 +3,7 @@ import type { ChannelReport } from "../../src/router/types.js";
 import type { Channel } from "../../src/table/types.js";
 import { writeSetting } from "../history/settings.js";
 import { useLive } from "../live/context.js";
+import { labelOf } from "../live/names.js";
 import { Button } from "../ui/button.js";
 import { figure, latency, percent } from "../words/format.js";
 import { words } from "../words/index.js";
@@ -70,7 +71,7 @@ export function ChannelRow({ channel, settings, colour, onEdit, onToggle }: Prop
               <MaintenanceButton channel={settings} onToggle={onToggle} />
             )}
             <Button
-              aria-label={words.channels.editLabel(name)}
+              aria-label={words.channels.editLabel(labelOf(channel))}
               disabled={locked || !settings}
               onClick={onEdit}
             >

@@ -12,7 +12,8 @@ import { words } from "../words/index.js";
 const settleMs = 1_000;
 
 export function MaintenanceButton({ channel, onToggle }: { channel: Channel; onToggle(): void }): VNode {
-  const { id, name = id, status } = channel;
+  const { id, status } = channel;
+  const label = labelOf(channel);
   const { fleet, locked, refresh, announce } = useLive();
   const { busy, error, run, clearError } = useAction();
   const { channels } = words;
@@ -38,20 +39,20 @@ export function MaintenanceButton({ channel, onToggle }: { channel: Channel; onT
     // Taking a channel out is urgent and safe, so it is saved even if someone else has just changed the table.
     const saving = held ? api.setStatus(id, "active", fleet.version) : api.setStatus(id, "maintenance");
     await saving.finally(refresh);
-    announce((held ? channels.resumed : channels.held)(labelOf(channel)));
+    announce((held ? channels.resumed : channels.held)(label));
   };
   return (
     <>
       <Button
         class="toggle"
-        aria-label={held ? channels.resumeLabel(name) : channels.holdLabel(name)}
+        aria-label={held ? channels.resumeLabel(label) : channels.holdLabel(label)}
         disabled={locked || !ready}
         // The second click of a pair was meant for whatever was under the pointer at the first.
         onClick={({ detail }) => detail < 2 && run(toggle)}
       >
         {held ? channels.resume : channels.hold}
       </Button>
-      {error && <FailureDialog title={labelOf(channel)} error={error} onClose={clearError} />}
+      {error && <FailureDialog title={label} error={error} onClose={clearError} />}
     </>
   );
 }

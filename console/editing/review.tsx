@@ -16,7 +16,7 @@ import { words } from "../words/index.js";
 import { ShareChanges } from "./share-changes.js";
 import type { Edit } from "./use-edit.js";
 
-export function Review({ edit: { preview, error, checking, proposed } }: { edit: Edit }): VNode {
+export function Review({ edit: { preview, error, checking, proposed, obstacle } }: { edit: Edit }): VNode {
   const liveName = useLive().nameOf;
   const nameOf = useMemo((): NameOf => {
     const labels = new Map(proposed?.channels.map((channel) => [channel.id, labelOf(channel)]));
@@ -26,7 +26,8 @@ export function Review({ edit: { preview, error, checking, proposed } }: { edit:
   return (
     <>
       <h3>{edit.preview}</h3>
-      {error?.mayPass && !preview ? (
+      {/* No preview is asked for while changes are locked, so an error then is the save's. */}
+      {error?.mayPass && !preview && obstacle !== "locked" ? (
         <Notice tone="warn">{edit.retrying}</Notice>
       ) : (
         error && <ErrorNotice error={error} placeOf={(field) => placeIn(proposed, field)} />

@@ -23,6 +23,12 @@ interface EditOptions<Draft> {
   onClose(): void;
 }
 
+/** A save that was asked for, and the version that it would make. */
+interface Sent {
+  version: number;
+  changes: TableChange[];
+}
+
 type Obstacle = keyof typeof words.edit.obstacles;
 
 export interface Edit {
@@ -56,7 +62,9 @@ interface Drafting<Draft> {
 export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Draft> {
   const { form, propose, redraft, commit = api.apply, onClose } = options;
   const { fleet, locked, refresh, announce } = useLive();
-  const { work, resumed, update, discard } = useDraft<{ draft: Draft; base: VersionedTable }>(form);
+  const { work, resumed, update, discard } = useDraft<{ draft: Draft; base: VersionedTable; sent?: Sent }>(
+    form,
+  );
   const live = { table: fleet.table, version: fleet.version };
   const base = work?.base ?? live;
   const proposed = useMemo(() => propose(base.table, work?.draft), [propose, base.table, work]);
@@ -64,7 +72,7 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
   const saving = useAction();
 
   // The answer to a save can be lost. Then the history tells whether the next version is this edit.
-  const [sent, setSent] = useState<{ version: number; changes: TableChange[] }>();
+  const [sent, setSent] = useState(work?.sent);
   const landed = fleet.history.find(({ version }) => version === sent?.version);
   const isOurs = landed !== undefined && isSame(landed.changes, sent!.changes);
   const finished = useRef(false);
@@ -90,7 +98,10 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
   };
   const obstacle = (Object.keys(obstacles) as Obstacle[]).find((name) => obstacles[name]);
   const save = async (): Promise<void> => {
-    setSent({ version: base.version + 1, changes: preview!.changes.map(trimLists) });
+    const sending = { version: base.version + 1, changes: preview!.changes.map(trimLists) };
+    setSent(sending);
+    // The form may be closed before the history can tell.
+    if (work) update((last) => ({ ...last!, sent: sending }));
     finish((await commit(proposed!, base.version).finally(refresh)).version);
   };
   return {
@@ -105,7 +116,7 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
     overtaken,
     obstacle,
     change(next) {
-      if (!finished.current) update((last) => ({ base: last?.base ?? live, draft: next(last?.draft) }));
+      if (!finished.current) update((last) => ({ base: live, ...last, draft: next(last?.draft) }));
     },
     save: () => obstacle ?? saving.run(save),
     rebase(merged) {
@@ -114,7 +125,7 @@ export function useEdit<Draft>(options: EditOptions<Draft>): Edit & Drafting<Dra
     },
     leave() {
       if (finished.current) return;
-      if (work) announce(words.edit.kept);
+      if (work) announce(work.sent && !overtaken ? words.edit.unconfirmed : words.edit.kept);
       onClose();
     },
     cancel() {

@@ -12,7 +12,7 @@ interface Checked {
 }
 
 const typingPauseMs = 200;
-const retryPauseMs = 1_000;
+export const retryPauseMs = 1_000;
 
 /** Asks again after any failure that is not the table's own fault. */
 export function usePreview(table: Table | undefined, locked: boolean): Checked {

@@ -3,6 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Channel, Table } from "../../src/table/types.js";
 import { weightedChannels } from "../../src/table/weights.js";
 import { StatePill } from "../channels/state-pill.js";
+import { labelOf } from "../live/names.js";
 import { ChannelSearch, matching } from "../ui/channel-search.js";
 import { Empty } from "../ui/empty.js";
 import { useShowMore } from "../ui/use-show-more.js";
@@ -68,7 +69,7 @@ function WeightRow({ channel, typed, onChange }: RowProps): VNode {
       {status !== "active" && <StatePill state={status} />}
       <input
         inputMode="decimal"
-        aria-label={words.edit.weightOf(name)}
+        aria-label={words.edit.weightOf(labelOf(channel))}
         value={typed ?? Number(weight!.toPrecision(7))}
         onInput={(event) => onChange(event.currentTarget.value)}
       />

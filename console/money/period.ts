@@ -1,4 +1,4 @@
-import { type Days, dayName, daysOf, daysOfMonth } from "../../src/table/calendar.js";
+import { type Days, dayName, daysOf, daysOfMonth, startOfDay } from "../../src/table/calendar.js";
 
 export const spans = ["week", "day", "month"] as const;
 export type Span = (typeof spans)[number];
@@ -9,6 +9,11 @@ export function periodOf(span: Span, chosen: string | undefined, today: number):
   if (span !== "month") return { first: span === "day" ? day : day - 6, last: day };
   const { first, last } = daysOfMonth(day);
   return { first, last: Math.min(last, today) };
+}
+
+/** Figures are shown under the name that their channel had at this time. */
+export function endOf({ last }: Days, timezone: string | undefined): string {
+  return new Date(startOfDay(last + 1, timezone) - 1).toISOString();
 }
 
 export function rangeOf({ first, last }: Days): { from: string; to: string } {

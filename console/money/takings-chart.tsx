@@ -11,6 +11,7 @@ import { Empty } from "../ui/empty.js";
 import { amountIn, dayRange, hourIn, shortDay, shortMoney } from "../words/format.js";
 import { words } from "../words/index.js";
 import { sumsBy } from "./figures.js";
+import { endOf } from "./period.js";
 import type { TotalsProps } from "./totals.js";
 
 /** One bar. `key` is the `day` or the `hour` of its rows. */
@@ -35,7 +36,7 @@ export function TakingsChart({ figures: { days, hours }, period, currency }: Tot
   // In the table's order, a channel keeps its colour from one period to the next.
   const placeOf = (id: string): number => fleet.table.channels.findIndex((channel) => channel.id === id);
   const named = largest.toSorted((a, b) => placeOf(a) - placeOf(b));
-  const names = named.map((id) => nameOf(id));
+  const names = named.map((id) => nameOf(id, endOf(period, timezone)));
   if (named.length < ranked.length) names.push(words.others(ranked.length - named.length));
   const layers = names.map(() => slots.map(() => 0));
   for (const row of hours ?? days) {

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { type Days, daysOf, startOfDay } from "../../src/table/calendar.js";
+import { type Days, daysOf } from "../../src/table/calendar.js";
 import { useLive } from "../live/context.js";
 import { Card } from "../ui/card.js";
 import { ColumnHeads } from "../ui/column-heads.js";
@@ -7,6 +7,7 @@ import { useShowMore } from "../ui/use-show-more.js";
 import { amountIn, dayRange, figure, finePercent, monthOf } from "../words/format.js";
 import { words } from "../words/index.js";
 import { type Figures, type Sums, sumOf, sumsBy } from "./figures.js";
+import { endOf } from "./period.js";
 import { Tiles } from "./tiles.js";
 
 export interface TotalsProps {
@@ -50,8 +51,7 @@ export function TotalsCards({ figures: { days, month }, period, currency }: Tota
     days.toSorted((a, b) => b.day.localeCompare(a.day)),
     15,
   );
-  const endOf = (day: string): string =>
-    new Date(startOfDay(daysOf(day)!.last + 1, fleet.table.timezone) - 1).toISOString();
+  const nameIn = (channel: string, span: Days): string => nameOf(channel, endOf(span, fleet.table.timezone));
   const heads = [money.attempts, money.paid, money.amount, money.refunded, money.fees];
   const rebateHead = money.rebates(monthOf(period.last));
   const aside = <small>{currency}</small>;
@@ -62,7 +62,7 @@ export function TotalsCards({ figures: { days, month }, period, currency }: Tota
           <ColumnHeads labels={[words.channel, ...heads, rebateHead]} />
           <tbody>
             {channels.map(([channel, sums]) => (
-              <Row key={channel} title={nameOf(channel)} sums={sums} currency={currency}>
+              <Row key={channel} title={nameIn(channel, period)} sums={sums} currency={currency}>
                 <td data-label={rebateHead}>{amountIn(rebates.get(channel) ?? 0, currency)}</td>
               </Row>
             ))}
@@ -78,7 +78,7 @@ export function TotalsCards({ figures: { days, month }, period, currency }: Tota
               {rows.map((row) => (
                 <Row
                   key={`${row.day} ${row.channel}`}
-                  title={`${dayRange(daysOf(row.day)!)} · ${nameOf(row.channel, endOf(row.day))}`}
+                  title={`${dayRange(daysOf(row.day)!)} · ${nameIn(row.channel, daysOf(row.day)!)}`}
                   sums={row}
                   currency={currency}
                 />

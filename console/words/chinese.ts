@@ -273,6 +273,7 @@ export const chinese: typeof english = {
     dropped: (n) => `保存后会删除以下 ${n} 项设置`,
     wholeChannel: "整个渠道",
     kept: "尚未保存。再次打开该表单即可继续修改。",
+    unconfirmed: "保存结果尚未确认。再次打开该表单即可查看是否已保存。",
     resumed: "这是你之前未保存的改动，点“取消”可放弃。",
     retrying: "暂时无法生成预览，正在自动重试。",
     obstacles: {

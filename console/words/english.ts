@@ -290,6 +290,7 @@ export const english = {
     dropped: (n: number) => `Saving removes ${count(n, "setting")}`,
     wholeChannel: "the whole channel",
     kept: "Not saved. Open the form again to carry on with your changes.",
+    unconfirmed: "The save is not confirmed. Open the form again to see whether it was made.",
     resumed: "These are your unsaved changes from before. Cancel discards them.",
     retrying: "The service could not check this yet. The console keeps trying.",
     obstacles: {

@@ -1,5 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { tempFolder } from "../server/support.js";
 import { eventually, openConsole, shows, threeChannels } from "./browser.js";
 
 const weights = ({ channels }) => channels.map(({ weight }) => weight);
@@ -30,15 +32,15 @@ test("new weights are previewed, saved by keyboard under the operator's name, an
 
 test("maintenance takes one click, and a rollback says that it reopens the channel", async () => {
   const { page, dialog, button, row, table, drawn, version } = await openConsole();
-  await button("Put UnionPay in maintenance").dblclick();
-  await button("Resume UnionPay").waitFor();
+  await button("Put UnionPay (103) in maintenance").dblclick();
+  await button("Resume UnionPay (103)").waitFor();
   expect(await row("UnionPay")).toContain("Maintenance Until someone resumes it");
   expect(await drawn()).toEqual(["101", "102"]);
 
-  await button("Resume UnionPay").click();
-  await button("Put UnionPay in maintenance").waitFor();
-  await button("Put Alipay in maintenance").click();
-  await button("Resume Alipay").waitFor();
+  await button("Resume UnionPay (103)").click();
+  await button("Put UnionPay (103) in maintenance").waitFor();
+  await button("Put Alipay (101) in maintenance").click();
+  await button("Resume Alipay (101)").waitFor();
   expect(await drawn()).not.toContain("101");
 
   await page.getByRole("link", { name: "History" }).click();
@@ -101,13 +103,13 @@ test("channels are added, edited and removed, and keys that the form did not tou
   await shows(dialog, "After this they are fixed numbers");
   await save();
 
-  await button("Edit Alipay").click();
+  await button("Edit Alipay (101)").click();
   await dialog.getByText("Accepted payments").click();
   await dialog.getByLabel("Methods").fill("alipay，card、wechat / paypal");
   await dialog.getByLabel("Countries").fill("cn；sg　hk");
   await save();
 
-  await button("Edit WeChat Pay").click();
+  await button("Edit WeChat Pay (102)").click();
   await dialog.getByLabel("Remove this channel").check();
   await save();
   expect((await table()).channels).toEqual([
@@ -215,6 +217,45 @@ test("a draft outlives Escape and Back, a failed preview is tried again, and a l
   expect(weights(await table())).toEqual([9, 3, 1]);
 });
 
+test("a save whose answer is lost is still a save after the form has been closed", async () => {
+  const { page, dialog, button, version } = await openConsole();
+  await button("Edit weights").click();
+  await page.getByLabel("Weight of Alipay").fill("7");
+  await shows(dialog, "Weight 4 → 7");
+  let isCut = false;
+  await page.route("**/v1/**", async (route) => {
+    if (route.request().method() === "PUT") {
+      isCut = true;
+      await route.fetch();
+    }
+    await (isCut ? route.abort() : route.continue());
+  });
+  await button("Save").click();
+  await shows(dialog, "The service is not answering");
+  await shows(dialog, "If you were saving");
+  await page.keyboard.press("Escape");
+  await shows(page.locator("body"), "The save is not confirmed");
+
+  isCut = false;
+  await button("Edit weights").click();
+  await shows(page.locator("body"), `Saved as version ${version + 1}`);
+  await dialog.waitFor({ state: "detached" });
+});
+
+test("an upload that gets no answer is sent again, and outlives a change to its file", async () => {
+  const { page, dialog, button } = await openConsole();
+  const file = join(tempFolder(), "channels.csv");
+  writeFileSync(file, "id,weight\n101,6\n");
+  await page.route("**/v1/sheet*", (route) => route.abort());
+  await button("Upload sheet").click();
+  await page.getByLabel("File", { exact: true }).setInputFiles(file);
+  await shows(dialog, "The console keeps trying");
+  writeFileSync(file, "id,weight\n");
+  await page.unroute("**/v1/sheet*");
+  await shows(dialog, "Weight 4 → 6");
+  await button("Cancel").click();
+});
+
 test("rules are added, edited, reordered and removed, and the table can be downloaded", async () => {
   const rule = (name) => ({ name, when: { method: [name] }, use: [{ 101: 1 }] });
   const { page, main, dialog, button, goTo, save, table } = await openConsole({
@@ -279,7 +320,7 @@ test("a rate limit, provider codes and metadata are edited, and what was not tou
     holdout: "5%",
     channels: [{ ...alipay, meta, caps, codes: { BUSY: "failed" } }, ...others],
   });
-  await button("Edit Alipay").click();
+  await button("Edit Alipay (101)").click();
   await dialog.getByText("Caps and rebates").click();
   await dialog.getByLabel("Rate limit").selectOption("Per minute");
   await dialog.getByLabel("Most attempts").fill("600");

@@ -179,3 +179,20 @@ test("money is shown by merchant, and a merchant's token sees its own alone", as
   await own.page.getByRole("link", { name: "1", exact: true }).click();
   await shows(own.main, "The money has moved");
 });
+
+test("money keeps the name that its channel had at the time", async () => {
+  const service = await serve({ channels: [{ id: "us", name: "Stripe", weight: 1 }] });
+  const { reference } = await service.router.route({ id: "1", amount: 500, currency: "USD" });
+  await service.router.report({ reference, outcome: "success" });
+  await service.router.updateChannel("us", { name: "PayPal" });
+  const { page, main, goTo } = await consoleOf(service);
+
+  // The history is made to say that the new name came after the days that are shown.
+  const { body } = await service.admin("GET /v1/history");
+  body.history[0].at = "2999-01-01T00:00:00.000Z";
+  await page.route("**/v1/history*", (route) => route.fulfill({ json: body }));
+  await goTo("Money");
+  await page.reload();
+  await shows(main, "Stripe (us) 5.00");
+  expect(await main.innerText()).not.toContain("PayPal");
+});

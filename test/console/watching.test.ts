@@ -41,7 +41,7 @@ test("a channel named with HTML stays text everywhere", async () => {
   await drawn();
   await button("Target").click();
   await staysText(page.getByRole("region", { name: "Over time" }));
-  await button(`Put ${name} in maintenance`).click();
+  await button(`Put ${name} (a/b?c#<i>) in maintenance`).click();
   await staysText(page.getByRole("region", { name: "Timeline" }));
 
   await button("Edit weights").click();
@@ -157,6 +157,16 @@ test("on a phone, caps are exact, and a pool that can take no payments says so w
   expect((await page.getByRole("alert").boundingBox()).y).toBeGreaterThanOrEqual(0);
 });
 
+test("on a phone, the reason for not saving leaves the buttons readable", async () => {
+  const options = { viewport: { width: 375, height: 700 } };
+  const { dialog, button } = await openConsole(threeChannels, options);
+  await button("Edit weights").click();
+  await button("Save").click({ force: true });
+  await shows(dialog, "There is nothing to save yet");
+  for (const name of ["Cancel", "Save"])
+    expect(await button(name).evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+});
+
 test("the history says what happened, under the names of the time", async () => {
   const caps = [
     { per: "day", count: 5 },
@@ -198,7 +208,7 @@ test("it says when the store or the service is away, and carries on when they ar
   const { page, main, button, row, routing } = await consoleOf(
     await spawnServe(["table.json", "--redis", redis.url], { cwd }),
   );
-  const canEdit = () => button("Put Alipay in maintenance").isEnabled();
+  const canEdit = () => button("Put Alipay (101) in maintenance").isEnabled();
   await eventually(canEdit).toBe(true);
 
   // The strategy moves traffic off a slow channel, which it cannot do in the outage below.
@@ -246,11 +256,11 @@ test("a thousand channels are searched and steered on a phone, in Chinese", asyn
   await shows(heading, "1000 个渠道全部正常");
   expect(await page.getByRole("row").count()).toBeLessThan(50);
   await page.getByLabel("查找渠道").fill("C987");
-  await button("维护 商户 987 号").click();
+  await button("维护 商户 987 号 (c987)").click();
   await shows(heading, "1000 个渠道中 999 个正常");
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(viewport.width);
 
-  await button("编辑 商户 987 号").click();
+  await button("编辑 商户 987 号 (c987)").click();
   await page.getByLabel("权重").fill("-9");
   await shows(page.getByRole("alert"), '商户 987 号 (c987) · 权重："-9" 不能是负数');
   await button("取消").click();
@@ -268,7 +278,7 @@ test("it works when the service is mounted under a prefix", async () => {
   const page = await openPage(
     `${await app.listen({ host: "127.0.0.1", port: 0 })}/ops/routing#token=${adminToken}`,
   );
-  await page.getByRole("button", { name: "Put Alipay in maintenance" }).click();
+  await page.getByRole("button", { name: "Put Alipay (101) in maintenance" }).click();
   await eventually(() => router.status().channels[0].state).toBe("maintenance");
 });
 
