@@ -157,7 +157,8 @@ export class LossDetector extends EventEmitter<{ loss: [] }> {
     const { store, counters, members } = this.#needs;
     // Counters that survived overlap with what routers saw. Those of a newly created pool do not.
     if (!tookOver) {
-      const names = [...counters.currentGroups.map(({ group }) => group), ...counters.cache.groupNames()];
+      const current = counters.currentGroups.map(({ group }) => group);
+      const names = [...new Set([...current, ...counters.cache.groupNames()])];
       const { groups } = await store.read({ documents: [], groups: names });
       for (const [place, name] of names.entries()) restored[name] ??= Object.fromEntries(groups[place]!);
     }
