@@ -1,7 +1,8 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { seeded } from "../../src/apps/simulate/seeded.js";
 import type { PaymentTraits } from "../../src/payments/types.js";
 import { memoryStore } from "../../src/stores/memory/store.js";
+import { noListener } from "../../src/stores/store.js";
 import { manualClock } from "../../src/testing/index.js";
 import { routerWith, START, shares } from "./support.js";
 
@@ -108,7 +109,7 @@ test("a customer's id is nowhere in the store, and ever new values take bounded 
   const store = memoryStore();
   const pool = await routerWith(table, { store });
   await payByCard(pool, 1_000, icbcFailsOnBest);
-  const stored = await store.open("default", pool.clock, { pushed: vi.fn(), poll: vi.fn(), warn: vi.fn() });
+  const stored = await store.open("default", pool.clock, noListener);
   const checkpoint = async () => (await stored.read({ documents: ["measured:2"] })).documents[0]!;
   const { entries } = await stored.readLog("measurements:2", 0);
   const payment = await pool.router.payment(`${pool.clock.now() - 100}`);

@@ -1,6 +1,7 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { Outcome } from "../../src/payments/types.js";
 import { memoryStore } from "../../src/stores/memory/store.js";
+import { noListener } from "../../src/stores/store.js";
 import { manualClock } from "../../src/testing/index.js";
 import { pay, routerWith, START, shares, teach } from "./support.js";
 
@@ -132,7 +133,7 @@ describe("under adaptive, an ejected channel is probed and returns", () => {
 test("a channel that has had no payment for two weeks is no longer stored", async () => {
   const store = memoryStore();
   const pool = await routerWith({ channels: [{ id: "retired" }, { id: "kept" }] }, { store });
-  const stored = await store.open("default", pool.clock, { pushed: vi.fn(), poll: vi.fn(), warn: vi.fn() });
+  const stored = await store.open("default", pool.clock, noListener);
   const checkpoint = async () => (await stored.read({ documents: ["measured:2"] })).documents[0];
   await teach(pool, { retired: 1, kept: 1 }, 300);
   expect(await checkpoint()).toMatch(/"id":"retired"/);
@@ -146,7 +147,7 @@ test("a channel that has had no payment for two weeks is no longer stored", asyn
 test("channels that come and go leave nothing behind, in the store or in the metrics", async () => {
   const store = memoryStore();
   const pool = await routerWith({ channels }, { store });
-  const stored = await store.open("default", pool.clock, { pushed: vi.fn(), poll: vi.fn(), warn: vi.fn() });
+  const stored = await store.open("default", pool.clock, noListener);
   for (let number = 0; number < 12; number++) {
     const id = `passing-${number}`;
     await pool.router.apply({ strategy: "adaptive", channels: [...channels, { id }] });
