@@ -1,7 +1,9 @@
 // Models of other routers' ways to choose. Each is made from the table's weights and a random source. It has
 // `choose(worth)`, where `worth` is what a success earns on each channel, or 0 on one that is ejected,
 // and `learn(channel, success)`, where `success` is 1 or 0.
-import { normal, weightedAt } from "../../dist/apps/simulate/seeded.js";
+
+import { normal } from "../../dist/apps/simulate/seeded.js";
+import { weightedAt } from "../../dist/routing/draw/linear.js";
 
 /** The place of the highest score. A tie goes to the earlier channel, which is the operator's favourite. */
 function best(count, score) {

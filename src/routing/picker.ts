@@ -5,13 +5,13 @@ import { refuseStrayMerchant } from "../payments/name.js";
 import { checkTraits } from "../payments/schema.js";
 import type { Choice, PaymentTraits } from "../payments/types.js";
 import type { Learning } from "../strategies/learning.js";
-import type { Candidates } from "../strategies/strategy.js";
 import type { AliasTable } from "./draw/alias.js";
+import { weightedAt } from "./draw/linear.js";
 import { systemRandom } from "./draw/random.js";
 import { seedOf, winner } from "./draw/rendezvous.js";
 import { ProbeFinder } from "./probe-finder.js";
 import { SelectionCounts } from "./selection-counts.js";
-import { CandidateSelector, totalWeight } from "./selector.js";
+import { CandidateSelector } from "./selector.js";
 import type { RoutingSnapshot } from "./snapshot.js";
 import type { SnapshotCache } from "./snapshot-cache.js";
 
@@ -78,11 +78,10 @@ export class Picker {
     }
     const candidates = selector.weigh();
     if (candidates.count === 0) throw selector.noChannel();
-    const place =
-      payment.stickyKey === undefined
-        ? placeAt(candidates, this.#random.fraction())
-        : winner(seedOf(signer.secret, payment.stickyKey), table.seeds, candidates);
-    return candidates.indexes[place]!;
+    const { indexes, weights } = candidates;
+    return payment.stickyKey === undefined
+      ? weightedAt(indexes, (_, place) => weights[place]!, this.#random.fraction())
+      : indexes[winner(seedOf(signer.secret, payment.stickyKey), table.seeds, candidates)]!;
   }
 
   /**
@@ -127,14 +126,4 @@ export class Picker {
     this.timings.add(performance.now() - start);
     return this.#chose(index);
   }
-}
-
-function placeAt(candidates: Candidates, fraction: number): number {
-  const { count, weights } = candidates;
-  let left = fraction * totalWeight(candidates);
-  for (let place = 0; place < count - 1; place++) {
-    left -= weights[place]!;
-    if (left < 0) return place;
-  }
-  return count - 1;
 }

@@ -16,13 +16,3 @@ export function seeded(seed: number): () => number {
 export function normal(random: () => number): number {
   return Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 }
-
-/** Draws an item by weight, given a random `point` from 0 to 1. */
-export function weightedAt<Item>(items: Item[], weightOf: (item: Item) => number, point: number): Item {
-  let left = point * items.reduce((sum, item) => sum + weightOf(item), 0);
-  for (const item of items) {
-    left -= weightOf(item);
-    if (left < 0) return item;
-  }
-  return items.at(-1)!;
-}

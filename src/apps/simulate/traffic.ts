@@ -1,5 +1,6 @@
+import { weightedAt } from "../../routing/draw/linear.js";
 import type { Money } from "../../table/money.js";
-import { normal, weightedAt } from "./seeded.js";
+import { normal } from "./seeded.js";
 
 const DEFAULT_AMOUNT: Money = { amount: 10_000, currency: "CNY" };
 /** The 95th percentile of the standard normal distribution. */

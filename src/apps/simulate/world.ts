@@ -1,7 +1,8 @@
 import type { Outcome } from "../../payments/types.js";
+import { weightedAt } from "../../routing/draw/linear.js";
 import { ChannelTruth, type Condition } from "./channel-truth.js";
 import type { Scenario } from "./scenario.js";
-import { normal, seeded, weightedAt } from "./seeded.js";
+import { normal, seeded } from "./seeded.js";
 import { figureAt } from "./timeline.js";
 import { drawPayment, peakRateOf, type Segment, type SimulatedPayment, segmentsOf } from "./traffic.js";
 
